@@ -1,0 +1,50 @@
+/* What the other headers share, and all that differs between C and C++. */
+#ifndef TERN_BASE_H
+#define TERN_BASE_H
+
+#include <assert.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How the built-in reductions see a payload type. */
+typedef enum tern_number_ { TERN_OPAQUE_, TERN_SIGNED_, TERN_UNSIGNED_, TERN_REAL_ } tern_number_;
+
+/* clang-format off */
+#ifdef __cplusplus
+#define TERN_API_ extern "C" __attribute__((visibility("default")))
+#define TERN_TYPED_(type, ...) static_cast<const type *>(__VA_ARGS__)
+#define TERN_NUMBER_(pointer) tern_number_of_(pointer)
+constexpr tern_number_ tern_number_of_(const void *) { return TERN_OPAQUE_; }
+constexpr tern_number_ tern_number_of_(const int *) { return TERN_SIGNED_; }
+constexpr tern_number_ tern_number_of_(const long *) { return TERN_SIGNED_; }
+constexpr tern_number_ tern_number_of_(const long long *) { return TERN_SIGNED_; }
+constexpr tern_number_ tern_number_of_(const unsigned *) { return TERN_UNSIGNED_; }
+constexpr tern_number_ tern_number_of_(const unsigned long *) { return TERN_UNSIGNED_; }
+constexpr tern_number_ tern_number_of_(const unsigned long long *) { return TERN_UNSIGNED_; }
+constexpr tern_number_ tern_number_of_(const float *) { return TERN_REAL_; }
+constexpr tern_number_ tern_number_of_(const double *) { return TERN_REAL_; }
+#else
+#define TERN_API_ extern __attribute__((visibility("default")))
+/* A plain conversion would only warn about the wrong pointer type. */
+#define TERN_TYPED_(type, ...) \
+    _Generic((__VA_ARGS__), type *: (__VA_ARGS__), const type *: (__VA_ARGS__))
+#define TERN_NUMBER_(pointer) \
+    _Generic((pointer), \
+        TERN_EITHER_(int, TERN_SIGNED_), TERN_EITHER_(long, TERN_SIGNED_), \
+        TERN_EITHER_(long long, TERN_SIGNED_), TERN_EITHER_(unsigned, TERN_UNSIGNED_), \
+        TERN_EITHER_(unsigned long, TERN_UNSIGNED_), \
+        TERN_EITHER_(unsigned long long, TERN_UNSIGNED_), \
+        TERN_EITHER_(float, TERN_REAL_), TERN_EITHER_(double, TERN_REAL_), default: TERN_OPAQUE_)
+#define TERN_EITHER_(type, number) type *: (number), const type *: (number)
+#endif
+/* clang-format on */
+
+/* Declarations announce themselves before main, so that no list of them is kept by hand. */
+#define TERN_AT_LOAD_(name) __attribute__((constructor)) static void tern_load_##name(void)
+#define TERN_ALIGNED_(type) \
+    static_assert(alignof(type) <= 16, "Tern aligns objects and payloads to 16 bytes at most")
+#define TERN_NEEDS_SEMICOLON_ static_assert(true, "")
+
+#endif
