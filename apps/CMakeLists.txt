@@ -1,0 +1,14 @@
+# A fused multiply-add rounds once, which would make checksums depend on the instruction set.
+add_compile_options(-ffp-contract=off)
+
+# tern_add_app(NAME SOURCE...) builds bin/NAME, whose sources can include "common/app.h".
+function(tern_add_app name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE app_common)
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,7 @@
+# The part that needs no Tern, which the plain MPI twins share.
+add_library(app_plain OBJECT memory.c options.c result.c)
+target_include_directories(app_plain PUBLIC ${PROJECT_SOURCE_DIR}/apps)
+target_link_libraries(app_plain PUBLIC PkgConfig::XXHASH m)
+
+add_library(app_common STATIC app.c progress.c)
+target_link_libraries(app_common PUBLIC app_plain tern)
