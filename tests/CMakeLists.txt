@@ -1,0 +1,30 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# tern_add_program(NAME SOURCES...)
+# A Tern program for tests to launch, as build/bin/NAME.
+function(tern_add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE tern m)
+endfunction()
+
+# tern_add_test(NAME SOURCES ... [LIBRARIES ...] [PROGRAMS targets it launches] [SECONDS limit])
+# A cmocka test, as build/bin/test-NAME, with support/ on its include path.
+function(tern_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SECONDS "SOURCES;LIBRARIES;PROGRAMS")
+  if(NOT arg_SECONDS)
+    set(arg_SECONDS 300)
+  endif()
+  add_executable(test-${name} ${arg_SOURCES})
+  target_link_libraries(test-${name} PRIVATE test_support ${arg_LIBRARIES})
+  if(arg_PROGRAMS)
+    add_dependencies(test-${name} ${arg_PROGRAMS})
+  endif()
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_SECONDS})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,54 @@
+/* The environment of a launch. Each MPI ignores the other's variables. */
+#include "internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const always[] = {
+    "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+    "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+    "OMPI_MCA_hwloc_base_binding_policy=none", "OMPI_MCA_mpi_yield_when_idle=1",
+    /* These save time at the start of a job, and at the end of one that fails. */
+    "OMPI_MCA_pml=ob1", "OMPI_MCA_odls_base_sigkill_timeout=0", "HWLOC_PLUGINS_PATH=/nonexistent",
+    /* UCX would put its own crash report in place of Tern's. */
+    "UCX_ERROR_SIGNALS=", "UBSAN_OPTIONS=print_stacktrace=1",
+    "ASAN_OPTIONS=fast_unwind_on_malloc=0",
+    ("LSAN_OPTIONS=print_suppressions=0:suppressions='" SOURCE_DIR "/tests/support/leaks.supp'"),
+    NULL};
+
+static const char *const loopback[] = {"OMPI_MCA_btl_tcp_if_include=lo",
+                                       "OMPI_MCA_oob_tcp_if_include=lo",
+                                       "PRTE_MCA_if_include=lo",
+                                       "HYDRA_IFACE=lo",
+                                       "UCX_NET_DEVICES=lo",
+                                       "FI_TCP_IFACE=lo",
+                                       "FI_SOCKETS_IFACE=lo",
+                                       NULL};
+
+static const char *const shared_memory[] = {"OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm,tcp", NULL};
+static const char *const tcp[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,tcp", NULL};
+
+static void set_all(const char *const *settings) {
+    for (; settings && *settings; settings++)
+        putenv(keep(strdup(*settings)));
+}
+
+static void forget_tern_variables(void) {
+    for (size_t i = 0; environ[i];) {
+        if (strncmp(environ[i], "TERN_", strlen("TERN_")) == 0)
+            unsetenv(text_of("%.*s", (int)strcspn(environ[i], "="), environ[i]));
+        else
+            i++;
+    }
+}
+
+void set_environment(const struct launch *launch, const char *folder) {
+    forget_tern_variables();
+    /* Open MPI jobs that share a temporary folder race to create and remove it. */
+    setenv("TMPDIR", folder, 1);
+    set_all(always);
+    set_all(launch->three_hosts ? NULL : loopback);
+    set_all(launch->three_hosts || launch->shm_size ? tcp : shared_memory);
+    set_all(launch->env);
+}

@@ -1,0 +1,67 @@
+/* Strings and files that last as long as the test program. */
+#include "internal.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void release(int status, void *memory) {
+    (void)status;
+    free(memory);
+}
+
+void *keep(void *memory) {
+    if (!memory || on_exit(release, memory) != 0)
+        abort();
+    return memory;
+}
+
+const char *text_of(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return keep(length < 0 ? NULL : text);
+}
+
+const char *read_text(const char *path) {
+    FILE *file = fopen(path, "r");
+    if (!file)
+        fail_msg("can't read %s", path);
+    char *text = NULL;
+    size_t capacity = 0;
+    const bool empty = getdelim(&text, &capacity, '\0', file) < 0;
+    fclose(file);
+    keep(text);
+    return empty ? "" : text;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
+    (void)info, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+static void remove_folder(int status, void *path) {
+    (void)status;
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *scratch_folder(void) {
+    /* Not under TMPDIR: MPI puts sockets here, and their paths must be short. */
+    char *path = keep(strdup("/tmp/tern-test-XXXXXX"));
+    assert_non_null(mkdtemp(path));
+    assert_int_equal(on_exit(remove_folder, path), 0);
+    return path;
+}
+
+const char *scratch_file(const char *name, const char *text) {
+    const char *path = text_of("%s/%s", scratch_folder(), name);
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    assert_true(fputs(text, file) >= 0);
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
