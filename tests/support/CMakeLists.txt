@@ -8,3 +8,7 @@ target_compile_definitions(test_support PUBLIC
   BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   MPIEXEC="${MPIEXEC_EXECUTABLE}")
+
+add_executable(plain-mpi plain_mpi.c)
+target_link_libraries(plain-mpi PRIVATE MPI::MPI_C)
+tern_add_test(harness SOURCES test_harness.c PROGRAMS plain-mpi)

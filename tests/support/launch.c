@@ -88,6 +88,7 @@ static bool execute(const struct launch *launch, const struct command *command,
         redirect(STDOUT_FILENO, out, O_WRONLY | O_APPEND);
         redirect(STDERR_FILENO, err, O_WRONLY | O_APPEND);
         set_environment(launch, folder);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): there is always a program */
         execvp(command->words[0], (char *const *)command->words);
         perror(command->words[0]);
         _exit(127);
