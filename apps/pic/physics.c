@@ -1,0 +1,163 @@
+#include "physics.h"
+
+#include "common/app.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void physics_seed(const struct problem *problem, struct region region, struct particles *set) {
+    for (int64_t x = region.x.begin; x < region.x.end; x++) {
+        struct column column = column_from(&problem->distribution, x, region.y.begin);
+        for (int64_t y = region.y.begin; y < region.y.end; y++) {
+            const int64_t count = column_next(&column);
+            if (count > UINT32_MAX)
+                tern_fail("a cell holds fewer than 2^32 particles; raise --grid");
+            for (uint64_t number = 0; number < (uint64_t)count; number++) {
+                const struct particle born = {
+                    .x = (double)x + 0.5,
+                    .y = (double)y + 0.5,
+                    .vy = (double)problem->move[1],
+                    .id = (number * MAX_SIDE + (uint64_t)y) * MAX_SIDE + (uint64_t)x,
+                };
+                particles_add(set, &born, 1);
+            }
+        }
+    }
+}
+
+/* What a step needs, as the types that the loop computes in. */
+struct field {
+    double side;
+    double charge;                   /* of a particle born in an even column */
+    double left, right, bottom, top; /* of the tile, plus `side` */
+};
+
+struct force {
+    double x, y;
+};
+
+/* Coulomb's law, for a product of charges and the offset of the particle from a vertex. */
+static inline struct force add_force(struct force sum, double charges, double dx, double dy) {
+    const double squared = dx * dx + dy * dy;
+    const double strength = charges / (squared * sqrt(squared));
+    return (struct force){sum.x + strength * dx, sum.y + strength * dy};
+}
+
+/* The force from the corners of the particle's cell. Both its own charge and theirs are positive
+ * in even columns and negative in odd ones. */
+static inline struct force force_at(double x, double y, uint64_t id, double charge) {
+    const int32_t column = (int32_t)x;
+    const double dx = x - column;
+    const double dy = y - (int32_t)y;
+    const double left = ((uint32_t)column ^ (uint32_t)id) & 1U ? -charge : charge;
+    struct force sum = {0, 0};
+    sum = add_force(sum, left, dx, dy);
+    sum = add_force(sum, left, dx, dy - 1);
+    sum = add_force(sum, -left, dx - 1, dy);
+    return add_force(sum, -left, dx - 1, dy - 1);
+}
+
+/* The same bits as fmod, for a position from 0 up to three sides. */
+static inline double wrap(double position, double side) {
+    return position - (position >= side ? side : 0) - (position >= 2 * side ? side : 0);
+}
+
+/* -1, 0 or 1 for a position before, within or past a range. */
+static inline double offset(double position, double begin, double end) {
+    return (position >= end ? 1.0 : 0.0) - (position < begin ? 1.0 : 0.0);
+}
+
+/* A particle's heading is 3 dx + dy, for the offset of the tile that it lands in. */
+APP_VECTORISED static void push(struct batch *restrict batch, const struct field *restrict field,
+                                int32_t *restrict heading) {
+    const struct field f = *field;
+    const size_t count = batch->count;
+    for (size_t i = 0; i < count; i++) {
+        const struct force force = force_at(batch->x[i], batch->y[i], batch->id[i], f.charge);
+        const double x = batch->x[i] + batch->vx[i] + force.x / 2 + f.side;
+        const double y = batch->y[i] + batch->vy[i] + force.y / 2 + f.side;
+        batch->x[i] = wrap(x, f.side);
+        batch->y[i] = wrap(y, f.side);
+        batch->vx[i] += force.x;
+        batch->vy[i] += force.y;
+        heading[i] = (int32_t)(3 * offset(x, f.left, f.right) + offset(y, f.bottom, f.top));
+    }
+}
+
+static void post(struct outbox *outbox, struct particle particle) {
+    if (outbox->count == outbox->capacity) {
+        outbox->capacity = 2 * outbox->capacity + BATCH_SIZE;
+        outbox->particles = reallocarray(outbox->particles, outbox->capacity, sizeof particle);
+        if (!outbox->particles)
+            tern_fail("out of memory for particles that change tile; lower --particles");
+    }
+    outbox->particles[outbox->count++] = particle;
+}
+
+/* Most particles stay, so they are skipped in groups. */
+enum { GROUP = 16 };
+
+static bool all_stay(const int32_t heading[GROUP]) {
+    uint32_t any = 0;
+    for (size_t i = 0; i < GROUP; i++)
+        any |= (uint32_t)heading[i];
+    return any == 0;
+}
+
+/* From the top down, so that each hole is filled by a particle that has moved and stays. */
+static void take_leavers(struct particles *set, struct batch *batch, const int32_t *heading,
+                         struct outbox outbox[3][3]) {
+    for (size_t end = batch->count; end > 0;) {
+        const size_t begin = end > GROUP ? end - GROUP : 0;
+        if (end < GROUP || !all_stay(&heading[begin]))
+            for (size_t i = end; i-- > begin;)
+                if (heading[i] != 0) {
+                    const uint32_t box = (uint32_t)(heading[i] + 4);
+                    post(&outbox[box / 3][box % 3], batch_get(batch, i));
+                    particles_remove(set, batch, i);
+                }
+        end = begin;
+    }
+}
+
+void physics_step(const struct problem *problem, struct region region, struct particles *set,
+                  struct outbox outbox[3][3]) {
+    const double side = (double)problem->side;
+    const struct field field = {
+        .side = side,
+        .charge = (double)problem->move[0] / (2 * M_SQRT2),
+        .left = side + (double)region.x.begin,
+        .right = side + (double)region.x.end,
+        .bottom = side + (double)region.y.begin,
+        .top = side + (double)region.y.end,
+    };
+    int32_t heading[BATCH_SIZE] = {0};
+    for (struct batch *batch = set->top, *below = NULL; batch; batch = below) {
+        below = batch->below;
+        push(batch, &field, heading);
+        take_leavers(set, batch, heading, outbox);
+    }
+}
+
+static bool arrived(double position, uint64_t start, int64_t travel, int64_t side, app_range tile) {
+    const int64_t cell = (((int64_t)start + travel) % side + side) % side;
+    return cell >= tile.begin && cell < tile.end && fabs(position - ((double)cell + 0.5)) <= 1e-6;
+}
+
+struct census physics_census(const struct problem *problem, struct region region,
+                             const struct particles *set, int64_t steps) {
+    struct census census = {0};
+    for (const struct batch *batch = set->top; batch; batch = batch->below)
+        for (size_t i = 0; i < batch->count; i++) {
+            const struct particle p = batch_get(batch, i);
+            const uint64_t column = p.id % MAX_SIDE;
+            const uint64_t row = p.id / MAX_SIDE % MAX_SIDE;
+            census.count++;
+            census.ids += app_hash(0, &p.id, sizeof p.id);
+            census.on_course +=
+                arrived(p.x, column, steps * problem->move[0], problem->side, region.x) &&
+                arrived(p.y, row, steps * problem->move[1], problem->side, region.y);
+            census.checksum += app_hash(p.id, &p, sizeof p);
+        }
+    return census;
+}
