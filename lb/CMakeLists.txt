@@ -1,0 +1,9 @@
+# The pure side of load balancing: no MPI and no runtime. The balancer that drives it is compiled
+# with the runtime.
+add_library(tern_lb STATIC
+  strategy.c measure.c placement.c rooms.c sort.c evacuate.c error.c
+  greedy.c rotate.c refine.c repack.c swap.c
+  dump.c)
+set_target_properties(tern_lb PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(tern_lb PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tern_lb PRIVATE ${METIS_LIBRARY} PkgConfig::JANSSON PkgConfig::BROTLI PUBLIC m)
