@@ -1,0 +1,44 @@
+/* Running a program: no shell, and always a deadline. */
+#ifndef BENCH_COMMAND_H
+#define BENCH_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Starts zeroed. The words lie one after another, each with its terminator. */
+struct command {
+    char *words;
+    size_t size;
+};
+
+struct outcome {
+    const char *failure; /* NULL if the program exited with 0 in time */
+    char *output, *errors;
+    double seconds;
+};
+
+__attribute__((format(printf, 2, 3))) void add_word(struct command *command, const char *format,
+                                                    ...);
+
+/* Adds the words of `text`, which may be NULL, split at its spaces. */
+void add_words(struct command *command, const char *text);
+
+/* On standard error, ready for a shell. */
+void show_command(const struct command *command);
+
+/* `environment` holds NAME=VALUE words to add, or is NULL. */
+struct outcome run_command(const struct command *command, const struct command *environment,
+                           int deadline);
+
+void free_command(struct command *command);
+void free_outcome(struct outcome *outcome);
+
+/* The rest of the output's last line that starts "NAME: ", or NULL. */
+const char *find_line(const char *output, const char *name);
+
+/* fork, for a child that ends with this process. */
+pid_t fork_child(void);
+void end_child(pid_t child);
+
+#endif

@@ -1,0 +1,185 @@
+#include "launch.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each MPI ignores the other's variables. The driver binds ranks itself, the same way for all. */
+static const char EVERYWHERE[] =
+    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 "
+    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
+    "OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none "
+    "OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_PLUGINS_PATH=/nonexistent";
+static const char ONE_HOST[] = "OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo "
+                               "PRTE_MCA_if_include=lo HYDRA_IFACE=lo UCX_TLS=self,sm "
+                               "FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo";
+static const char TWO_HOSTS[] =
+    "OMPI_MCA_btl=self,tcp UCX_TLS=self,tcp OMPI_MCA_plm_rsh_agent=tern-bench-rsh "
+    "PRTE_MCA_plm_ssh_agent=tern-bench-rsh HYDRA_LAUNCHER=ssh OMPI_MCA_rtc=^hwloc";
+
+bool have_program(const struct bench *bench, const char *name) {
+    struct command path = {0};
+    add_word(&path, "%s/%s", bench->folder, name);
+    const bool have = access(path.words, X_OK) == 0;
+    free_command(&path);
+    return have;
+}
+
+static const char *program_of(const struct contender *contender) {
+    const struct bench_case *which = contender->which;
+    switch (contender->role) {
+    case CHARM_THREADS:
+        return "tern-bench-charm-threads";
+    case CHARM_MPI:
+    case CHARM_TRAM:
+        return "tern-bench-charm-mpi";
+    case RAW_MPI:
+        return which->raw_app ? which->raw_app : "tern-bench";
+    default:
+        return which->app ? which->app : "tern-bench";
+    }
+}
+
+const char *why_absent(const struct bench *bench, const struct contender *contender) {
+    const bool twin = contender->role & (CHARM | CHARM_TRAM);
+    if (!have_program(bench, program_of(contender))) {
+        return twin ? "no such build in CHARM_HOME" : "its program is not built";
+    }
+    const bool listens = contender->which->two_hosts || contender->role & (CHARM_MPI | CHARM_TRAM);
+    return listens && !bench->machine.second_host ? bench->machine.no_hosts : NULL;
+}
+
+static int ranks_of(const struct contender *contender) {
+    return contender->role == PERFECT ? 1 : contender->which->ranks;
+}
+
+static void add_twin_arguments(struct command *command, const struct bench *bench,
+                               const struct contender *contender) {
+    const struct bench_case *which = contender->which;
+    const struct work work = work_of(which, bench->quick, bench->laps);
+    const int64_t numbers[] = {which->ranks,
+                               work.objects,
+                               work.bytes,
+                               work.rounds,
+                               work.turns,
+                               work.laps,
+                               contender->role == CHARM_TRAM ? AGGREGATED : work.variant};
+    add_words(command, which->twin);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        add_word(command, "%" PRId64, numbers[i]);
+    }
+    add_words(command, which->twin_flags ? which->twin_flags : "+LBOff");
+    if (contender->role == CHARM_THREADS) {
+        add_word(command, "+p%d", which->ranks);
+        add_word(command, "+pemap");
+        add_word(command, "%d,%d", bench->machine.cpus[0], bench->machine.cpus[1]);
+    }
+}
+
+static void add_own_arguments(struct command *command, const struct bench *bench,
+                              const struct contender *contender) {
+    if (bench->quick) {
+        add_word(command, "--quick");
+    }
+    if (bench->laps) {
+        add_word(command, "--laps=%d", bench->laps);
+    }
+    add_word(command, "--side=%s", contender->role == RAW_MPI ? "mpi" : "tern");
+    add_word(command, "%s", contender->which->name);
+}
+
+static void add_program(struct command *command, const struct bench *bench,
+                        const struct contender *contender) {
+    const struct bench_case *which = contender->which;
+    add_word(command, "%s/%s", bench->folder, program_of(contender));
+    if (contender->role & (CHARM | CHARM_TRAM)) {
+        add_twin_arguments(command, bench, contender);
+    } else if (which->app) {
+        add_words(command, bench->quick ? which->tiny : which->arguments);
+    } else {
+        add_own_arguments(command, bench, contender);
+    }
+    if (contender->role == TERN) {
+        add_words(command, which->flags);
+    } else if (contender->role & (UNBALANCED | PERFECT)) {
+        add_word(command, "--tern-lb=none");
+    } else if (contender->role == SWEEP) {
+        add_word(command, "--tern-lb=%s", contender->strategy);
+        add_word(command, "--tern-lb-period=%d", contender->period);
+    }
+}
+
+static void add_binding(struct command *command, int cpu) {
+    add_words(command, "taskset -c");
+    add_word(command, "%d", cpu);
+}
+
+/* A rank has a core to itself where there are enough. On two hosts it inherits its host's. */
+static void add_launch(struct command *command, const struct bench *bench,
+                       const struct contender *contender) {
+    const int ranks = ranks_of(contender);
+    const bool two_hosts = contender->which->two_hosts;
+    if (two_hosts) {
+        add_binding(command, bench->machine.cpus[0]);
+    }
+    add_word(command, "%s", MPIEXEC);
+    if (two_hosts || ranks > CORES) {
+        add_words(command, two_hosts ? "-host " FIRST_HOST "," SECOND_HOST " -n" : "-n");
+        add_word(command, "%d", ranks);
+        add_program(command, bench, contender);
+        return;
+    }
+    for (int rank = 0; rank < ranks; rank++) {
+        add_words(command, rank ? ": -n 1" : "-n 1");
+        add_binding(command, bench->machine.cpus[rank]);
+        add_program(command, bench, contender);
+    }
+}
+
+static struct command environment_of(const struct bench *bench, const struct bench_case *which) {
+    struct command environment = {0};
+    add_words(&environment, EVERYWHERE);
+    add_words(&environment, which->two_hosts ? TWO_HOSTS : ONE_HOST);
+    add_word(&environment, "OMPI_MCA_mpi_yield_when_idle=%d", which->ranks > CORES);
+    if (which->two_hosts) {
+        /* Open MPI would split a whole path at its spaces. */
+        const char *path = getenv("PATH");
+        add_word(&environment, "PATH=%s:%s", bench->folder, path ? path : "/usr/bin:/bin");
+        add_word(&environment, "HYDRA_LAUNCHER_EXEC=%s/tern-bench-rsh", bench->folder);
+        add_word(&environment, HOST_VARIABLE "=%d", bench->machine.second_host);
+    }
+    return environment;
+}
+
+struct outcome launch(const struct bench *bench, const struct contender *contender) {
+    struct command command = {0};
+    if (contender->role == CHARM_THREADS) {
+        add_program(&command, bench, contender);
+    } else {
+        add_launch(&command, bench, contender);
+    }
+    if (bench->verbose) {
+        show_command(&command);
+    }
+    struct command environment = environment_of(bench, contender->which);
+    const bool disturbed = contender->which->disturbed && contender->role != PERFECT;
+    const pid_t busy = disturbed ? start_busy_process(&bench->machine) : 0;
+    struct outcome outcome = run_command(&command, &environment, bench->deadline);
+    if (busy) {
+        end_child(busy);
+    }
+    if (bench->verbose && !outcome.failure) {
+        fprintf(stderr, "%s%s", outcome.errors, outcome.output);
+    }
+    free_command(&environment);
+    free_command(&command);
+    return outcome;
+}
+
+void explain_failure(const char *name, const char *label, const struct outcome *outcome) {
+    warnx("%s: %s %s", name, label, outcome->failure);
+    fprintf(stderr, "%s%s", outcome->output, outcome->errors);
+}

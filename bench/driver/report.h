@@ -1,0 +1,17 @@
+/* Results as rows, which are JSON objects; the table is drawn from those. */
+#ifndef BENCH_REPORT_H
+#define BENCH_REPORT_H
+
+#include "contest.h"
+
+/* A row for each goal and state. */
+void report_contest(struct bench *bench, const char *group, const struct contest *contest);
+
+/* Runs tern-bench-plan, and reports its lines. */
+void report_planning(struct bench *bench, const char *group);
+
+/* table.c */
+void print_heading(const char *group);
+void print_row(const json_t *row);
+
+#endif
