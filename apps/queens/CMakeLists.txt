@@ -1,0 +1,1 @@
+tern_add_app(queens board.c main.c)

@@ -1,0 +1,1 @@
+target_link_libraries(test-queens PRIVATE app_common)
