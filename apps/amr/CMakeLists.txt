@@ -1,0 +1,1 @@
+tern_add_app(amr block.c main.c patch.c tree.c)
