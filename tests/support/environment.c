@@ -13,7 +13,10 @@ static const char *const always[] = {
     "OMPI_MCA_pml=ob1", "OMPI_MCA_odls_base_sigkill_timeout=0", "HWLOC_PLUGINS_PATH=/nonexistent",
     /* UCX would put its own crash report in place of Tern's. */
     "UCX_ERROR_SIGNALS=", "UBSAN_OPTIONS=print_stacktrace=1",
+#ifdef MPI_LEAKS
+    /* Slower, but without it the stacks of MPI's leaks end before they reach a suppressed name. */
     "ASAN_OPTIONS=fast_unwind_on_malloc=0",
+#endif
     ("LSAN_OPTIONS=print_suppressions=0:suppressions='" SOURCE_DIR "/tests/support/leaks.supp'"),
     NULL};
 
