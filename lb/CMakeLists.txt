@@ -3,6 +3,9 @@
 add_library(tern_lb STATIC
   strategy.c measure.c placement.c rooms.c sort.c evacuate.c error.c
   greedy.c rotate.c refine.c repack.c swap.c
+  graph/graph.c graph/adjacency.c graph/bisect.c graph/partition.c graph/anneal.c
+  diffuse/diffuse.c diffuse/mail.c diffuse/tokens.c diffuse/tree.c diffuse/flow.c diffuse/group.c
+  diffuse/simulate.c
   dump.c)
 set_target_properties(tern_lb PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(tern_lb PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

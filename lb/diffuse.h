@@ -36,6 +36,9 @@ lb_diffuse_status lb_diffuse_round(lb_diffuse *diffuse, lb_messages received, lb
 const int32_t *lb_diffuse_destinations(const lb_diffuse *diffuse);
 double lb_diffuse_time(const lb_diffuse *diffuse);
 
+/* The bytes that it holds between rounds. */
+size_t lb_diffuse_footprint(const lb_diffuse *diffuse);
+
 void lb_diffuse_free(lb_diffuse *diffuse);
 
 #endif

@@ -18,7 +18,7 @@ static void measure_traffic(const tern_lb_problem *problem, const int32_t *to, l
     }
 }
 
-bool lb_measure(const tern_lb_problem *problem, const int32_t *to, lb_measures *measures) {
+static bool measure(const tern_lb_problem *problem, const int32_t *to, lb_measures *measures) {
     lb_placement placement;
     if (!lb_placement_init(&placement, problem, (int32_t *)to)) /* nothing is moved through it */
         return false;
@@ -34,6 +34,18 @@ bool lb_measure(const tern_lb_problem *problem, const int32_t *to, lb_measures *
     lb_placement_free(&placement);
     *measures = m;
     return true;
+}
+
+bool lb_measure(const tern_lb_problem *problem, const int32_t *to, lb_measures *measures) {
+    if (to)
+        return measure(problem, to, measures);
+    int32_t *present = lb_array(problem->object_count, sizeof *present);
+    if (!present)
+        return false;
+    lb_present_placement(problem, present);
+    const bool ok = measure(problem, present, measures);
+    free(present);
+    return ok;
 }
 
 double lb_over_mean(const lb_measures *measures, double time) {

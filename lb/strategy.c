@@ -5,6 +5,9 @@
 const lb_strategy lb_strategies[] = {
     {"greedy", "places every object afresh, largest first", lb_greedy, false, false},
     {"refine", "relieves overloaded ranks, moving few bytes", lb_refine, false, false},
+    {"graph", "keeps objects that talk on one rank or host", lb_graph, true, false},
+    {"diffuse", "plans on all ranks at once, for very large jobs", lb_diffuse_simulated, false,
+     true},
     {"rotate", "moves every object to the next rank, for tests", lb_rotate, false, false},
 };
 const size_t lb_strategy_count = sizeof lb_strategies / sizeof *lb_strategies;

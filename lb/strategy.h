@@ -44,7 +44,8 @@ typedef struct lb_measures {
     double traffic, off_rank, off_host; /* bytes on edges */
 } lb_measures;
 
-/* Measures a plan that passes lb_check_plan, or the present placement. False if memory ran out. */
+/* Measures a plan that passes lb_check_plan, or with NULL the present placement. False if memory
+ * ran out. */
 bool lb_measure(const tern_lb_problem *problem, const int32_t *to, lb_measures *measures);
 
 /* A time as a multiple of the mean; 1 where there is no load. */

@@ -1,0 +1,102 @@
+/* graph: compares the present placement, a mended one and a fresh partition, and takes the first of
+ * them that is balanced and has about the least traffic. */
+#include "lb/graph/graph.h"
+
+#include "lb/refine.h"
+#include "lb/strategy.h"
+
+/* Above the mean: what annealing aims at, and what counts as balanced. */
+static const double AIM = 0.02, BALANCED = 0.029;
+
+/* How much more traffic is borne to move fewer objects. */
+static const double TRAFFIC_SLACK = 0.07;
+
+enum { PRESENT, MENDED, FRESH, CANDIDATES };
+
+typedef struct candidate {
+    lb_placement placement;
+    bool allowed;
+    double time, traffic;
+} candidate;
+
+static double traffic_of(const lb_placement *placement, const lb_adjacency *graph) {
+    const int32_t *to = placement->to;
+    double sum = 0;
+    for (size_t i = 0; i < placement->problem->object_count; i++)
+        for (size_t at = graph->first[i]; at < graph->first[i + 1]; at++)
+            sum += graph->links[at].weight *
+                   lb_distance(placement->problem, to[i], to[graph->links[at].other]);
+    return sum;
+}
+
+/* Whatever imbalance annealing leaves is removed without regard to traffic. */
+static bool mend(lb_placement *placement, const lb_adjacency *graph) {
+    if (!lb_evacuate(placement))
+        return false;
+    lb_anneal(placement, graph, lb_time_within(placement, AIM));
+    return lb_refine_until(placement->problem, placement->to, lb_time_within(placement, BALANCED));
+}
+
+/* A fresh partition can leave a rank fuller than memory allows, or than it was. */
+static bool judge(candidate *c, const lb_placement *start, const lb_adjacency *graph) {
+    const tern_lb_problem *problem = start->problem;
+    lb_placement now;
+    if (!lb_placement_init(&now, problem, c->placement.to))
+        return false;
+    c->allowed = true;
+    for (size_t r = 0; r < problem->rank_count; r++)
+        c->allowed &= now.ranks[r].bytes <= problem->ranks[r].memory ||
+                      now.ranks[r].bytes <= start->ranks[r].bytes || !problem->ranks[r].memory;
+    c->time = lb_max_time(&now);
+    c->traffic = traffic_of(&now, graph);
+    lb_placement_free(&now);
+    return true;
+}
+
+static const candidate *choose(const candidate *candidates, double balanced) {
+    const candidate *end = candidates + CANDIDATES;
+    const candidate *best = candidates;
+    for (const candidate *c = candidates; c < end; c++)
+        if (c->allowed && c->time < best->time)
+            best = c;
+    /* Where objects are too coarse for `balanced`, what is nearly as good as the best will do. */
+    const double enough = best->time <= balanced ? balanced : best->time * 1.005;
+    for (const candidate *c = candidates; c < end; c++)
+        if (c->allowed && c->time <= enough && c->traffic < best->traffic)
+            best = c;
+    for (const candidate *c = candidates; c < best; c++)
+        if (c->allowed && c->time <= enough && c->traffic <= best->traffic * (1 + TRAFFIC_SLACK))
+            return c;
+    return best;
+}
+
+static bool plan_from(lb_placement *start, const lb_adjacency *graph) {
+    candidate candidates[CANDIDATES] = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < CANDIDATES; i++) {
+        lb_placement *placement = &candidates[i].placement;
+        ok = lb_placement_clone(placement, start);
+        if (ok && i == FRESH && lb_can_bisect(start->problem, graph))
+            ok = lb_partition(placement, graph);
+        ok = ok && (i == PRESENT || mend(placement, graph)) && judge(&candidates[i], start, graph);
+    }
+    if (ok)
+        lb_placement_assign(start, &choose(candidates, lb_time_within(start, BALANCED))->placement);
+    for (size_t i = 0; i < CANDIDATES; i++)
+        lb_placement_free_clone(&candidates[i].placement);
+    return ok;
+}
+
+bool lb_graph(const tern_lb_problem *problem, int32_t *to) {
+    lb_adjacency graph;
+    lb_placement start = {0};
+    bool ok = lb_adjacency_init(&graph, problem);
+    if (ok && graph.link_count == 0)
+        ok = lb_refine(problem, to);
+    else if (ok)
+        ok = lb_placement_init(&start, problem, to) && lb_evacuate(&start) &&
+             plan_from(&start, &graph);
+    lb_placement_free(&start);
+    lb_adjacency_free(&graph);
+    return ok;
+}
