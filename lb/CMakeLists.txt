@@ -6,7 +6,7 @@ add_library(tern_lb STATIC
   graph/graph.c graph/adjacency.c graph/bisect.c graph/partition.c graph/anneal.c
   diffuse/diffuse.c diffuse/mail.c diffuse/tokens.c diffuse/tree.c diffuse/flow.c diffuse/group.c
   diffuse/simulate.c
-  dump.c)
+  case.c trial.c dump.c recording/text.c recording/file.c recording/folder.c recording/merge.c)
 set_target_properties(tern_lb PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(tern_lb PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tern_lb PRIVATE ${METIS_LIBRARY} PkgConfig::JANSSON PkgConfig::BROTLI PUBLIC m)

@@ -1,0 +1,5 @@
+# The target `tern` is the library.
+add_executable(tern-command main.c replay/replay.c replay/options.c replay/report.c replay/save.c)
+set_target_properties(tern-command PROPERTIES OUTPUT_NAME tern)
+target_compile_definitions(tern-command PRIVATE TERN_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(tern-command PRIVATE tern_lb PkgConfig::JANSSON)

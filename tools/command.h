@@ -1,0 +1,12 @@
+/* The subcommands of `tern`. Each gets its own name as argv[0], and returns the exit status. */
+#ifndef TOOLS_COMMAND_H
+#define TOOLS_COMMAND_H
+
+enum { EXIT_USAGE = 2 };
+
+int replay_main(int argc, char **argv);
+
+/* Prints one line on standard error, and returns `status`. */
+__attribute__((format(printf, 2, 3))) int command_fail(int status, const char *format, ...);
+
+#endif

@@ -1,0 +1,56 @@
+#include "tools/command.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"replay", "try load-balancing strategies on recorded or synthetic loads", replay_main},
+};
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+int command_fail(int status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("tern: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return status;
+}
+
+static void print_help(void) {
+    puts("Usage: tern COMMAND [ARGUMENTS]\n       tern --help | --version\n\nCommands:");
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        printf("  %-10s %s\n", commands[i].name, commands[i].summary);
+    puts("\n`tern COMMAND --help` describes a command.");
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2)
+        return command_fail(EXIT_USAGE, "no command given; see tern --help");
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("tern " TERN_VERSION_TEXT);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    return command_fail(EXIT_USAGE, "unknown command '%s'; see tern --help", argv[1]);
+}
+
+int main(int argc, char **argv) {
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_fail(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));
+    return status;
+}

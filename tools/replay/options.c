@@ -1,0 +1,121 @@
+#include "lb/recording.h"
+#include "tools/replay/replay.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEFAULT_OBJECTS = 10000, DEFAULT_RANKS = 128, MOST_OBJECTS = 100000000 };
+enum { LB = 256, PHASE, JSON, GENERATE, OBJECTS, RANKS, SEED, SAVE };
+
+static const struct option known[] = {
+    {"lb", required_argument, NULL, LB},
+    {"phase", required_argument, NULL, PHASE},
+    {"json", no_argument, NULL, JSON},
+    {"generate", required_argument, NULL, GENERATE},
+    {"objects", required_argument, NULL, OBJECTS},
+    {"ranks", required_argument, NULL, RANKS},
+    {"seed", required_argument, NULL, SEED},
+    {"save", required_argument, NULL, SAVE},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+void replay_print_help(void) {
+    printf("Usage: tern replay DIR [--lb NAME] [--phase ID] [--json]\n"
+           "       tern replay --generate SHAPE [--objects N] [--ranks N] [--seed N]\n"
+           "                   [--save DIR] [--lb NAME] [--json]\n\n"
+           "Plans a balancing step for the loads in DIR (from --tern-lb-dump, or DARMA/vt).\n\n"
+           "  --lb NAME         the strategy; without it, all are compared\n"
+           "  --phase ID        the phase; without it, the last that every rank recorded\n"
+           "  --json            print JSON in place of a table\n"
+           "  --generate SHAPE  use synthetic loads\n"
+           "  --objects N       of the synthetic case (%d)\n"
+           "  --ranks N         of the synthetic case (%d)\n"
+           "  --seed N          of the synthetic case (0)\n"
+           "  --save DIR        also write the synthetic case as a recording\n\nStrategies:\n",
+           DEFAULT_OBJECTS, DEFAULT_RANKS);
+    for (size_t i = 0; i < lb_strategy_count; i++)
+        printf("  %-8s %s\n", lb_strategies[i].name, lb_strategies[i].summary);
+    puts("\nShapes:");
+    for (size_t i = 0; i < lb_shape_count; i++)
+        printf("  %-8s %s\n", lb_shapes[i].name, lb_shapes[i].summary);
+}
+
+static bool parse_whole(const char *flag, int64_t least, int64_t most, int64_t *value,
+                        lb_error *error) {
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(optarg, &end, 10);
+    return (end != optarg && *end == '\0' && errno == 0 && *value >= least && *value <= most) ||
+           lb_fail(error, "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", flag,
+                   least, most, optarg);
+}
+
+static bool parse_size(const char *flag, int64_t least, int64_t most, uint64_t *size,
+                       lb_error *error) {
+    int64_t value = 0;
+    const bool ok = parse_whole(flag, least, most, &value, error);
+    *size = (uint64_t)value;
+    return ok;
+}
+
+static bool take(replay_options *options, int option, const char *word, lb_error *error) {
+    switch (option) {
+    case LB:
+        options->strategy = lb_strategy_named(optarg);
+        return options->strategy || lb_fail(error, "there is no strategy '%s' to replay", optarg);
+    case PHASE:
+        return parse_whole("--phase", 0, INT64_MAX, &options->phase, error);
+    case JSON:
+        options->json = true;
+        return true;
+    case GENERATE:
+        options->recipe.shape = lb_shape_named(optarg);
+        return options->recipe.shape || lb_fail(error, "there is no shape '%s'", optarg);
+    case OBJECTS:
+        return parse_size("--objects", 1, MOST_OBJECTS, &options->recipe.object_count, error);
+    case RANKS:
+        return parse_size("--ranks", 1, LB_MAX_RANKS, &options->recipe.rank_count, error);
+    case SEED:
+        return parse_size("--seed", 0, INT64_MAX, &options->recipe.seed, error);
+    case SAVE:
+        options->save_in = optarg;
+        return true;
+    case 'h':
+        options->help = true;
+        return true;
+    case ':':
+        return lb_fail(error, "%s needs a value", word);
+    default:
+        if (optopt > 0 && optopt < LB && optopt != 'h')
+            return lb_fail(error, "unknown option '-%c'", optopt);
+        return lb_fail(error, "unknown option '%s'", word);
+    }
+}
+
+bool replay_parse(replay_options *options, int argc, char **argv, lb_error *error) {
+    *options = (replay_options){
+        .phase = -1,
+        .recipe = {.object_count = DEFAULT_OBJECTS, .rank_count = DEFAULT_RANKS, .edges = true}};
+    bool synthetic_option = false;
+    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (!take(options, option, argv[optind - 1], error))
+            return false;
+        synthetic_option |= option > GENERATE;
+    }
+    if (options->help)
+        return true;
+    if (options->recipe.shape) {
+        return (optind == argc && options->phase < 0) ||
+               lb_fail(error, "--generate takes no folder or --phase; --save DIR keeps the case");
+    }
+    if (synthetic_option)
+        return lb_fail(error, "--objects, --ranks, --seed and --save go with --generate");
+    if (optind + 1 != argc)
+        return lb_fail(error, "replay takes one folder of load data, or --generate");
+    options->directory = argv[optind];
+    return true;
+}
