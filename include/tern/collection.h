@@ -12,8 +12,7 @@ enum {
 
 typedef struct tern_collection {
     uint64_t id_;
-    uint32_t extent_[3];
-    uint8_t axes_, layout_, unused_[2];
+    uint32_t extent_[4];
 } tern_collection;
 
 /* One object, or from tern_all every member of a collection. */
@@ -69,7 +68,8 @@ enum { TERN_ANY_RANK = -1 };
 
 /* Admits every insertion from outside that came before this call, whoever made it. It is ordered
  * like a broadcast: newcomers get the caller's later broadcasts and none of its earlier ones. They
- * belong to the reductions that no member has begun when the commit reaches it.
+ * belong to the reductions that no member has begun when the commit reaches it. An insertion that
+ * another rank makes while a commit is under way may be admitted by it.
  * From: start, handler, task. */
 TERN_API_ void tern_commit(tern_collection collection);
 
@@ -85,8 +85,7 @@ TERN_API_ void tern_destroy(tern_collection collection);
 TERN_API_ tern_ref tern_all(tern_collection collection);
 TERN_API_ tern_ref tern_here(tern_collection collection);
 
-/* Reads an address back. From: handler, task, hook, PLACE, for a collection that has an object on
- * this rank or is being placed. */
+/* Reads an address back. */
 TERN_API_ int64_t tern_index_of(tern_ref ref, int axis);
 TERN_API_ tern_collection tern_collection_of(tern_ref ref);
 

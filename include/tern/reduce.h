@@ -28,9 +28,10 @@ typedef const tern_reducer_ *tern_op;
  * are combined in no set order, so it must be associative and commutative. */
 /* clang-format off */
 #define TERN_REDUCER(name, item) \
-    static void name(item *, const item *); \
+    typedef item tern_item_of_##name; \
+    static void name(tern_item_of_##name *, const item *); \
     static void tern_combine_##name(void *into_, const void *from_) { \
-        name((item *)into_, (const item *)from_); \
+        name((tern_item_of_##name *)into_, (const item *)from_); \
     } \
     static tern_reducer_ tern_op_##name = {#name, tern_combine_##name, sizeof(item), NULL, 0}; \
     TERN_AT_LOAD_(name) { tern_register_reducer_(&tern_op_##name); } \

@@ -1,0 +1,34 @@
+#include "runtime/base/memory.h"
+
+#include "runtime/failure.h"
+
+#include <sys/mman.h>
+
+static void *checked(void *memory, size_t size) {
+    if (!memory)
+        fail("out of memory: could not get %zu bytes", size);
+    return memory;
+}
+
+void *memory_get(size_t size) {
+    return checked(malloc(size ? size : 1), size);
+}
+
+void *memory_zeroed(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size), count * size);
+}
+
+void *memory_resize(void *memory, size_t size) {
+    return checked(realloc(memory, size ? size : 1), size);
+}
+
+void *memory_pages(size_t size) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return checked(pages == MAP_FAILED ? NULL : pages, size);
+}
+
+void *vector_grow(void *items, size_t *room, size_t item_size) {
+    *room = *room ? 2 * *room : 4;
+    return memory_resize(items, *room * item_size);
+}

@@ -1,0 +1,67 @@
+/* A hash table from three words to one that is not 0. A zeroed table is empty. */
+#ifndef RUNTIME_BASE_TABLE_H
+#define RUNTIME_BASE_TABLE_H
+
+#include "runtime/base/hints.h"
+#include "runtime/base/random.h"
+
+#include <stdbool.h>
+
+struct key {
+    uint64_t word[3];
+};
+
+union value {
+    uint64_t number;
+    void *pointer;
+};
+
+struct table_row {
+    struct key key;
+    union value value;
+};
+
+struct table {
+    struct table_row *rows;
+    size_t room, count;
+};
+
+HOT bool key_equal(struct key a, struct key b) {
+    return !((a.word[0] ^ b.word[0]) | (a.word[1] ^ b.word[1]) | (a.word[2] ^ b.word[2]));
+}
+
+HOT uint64_t key_hash(struct key key) {
+    return scramble(key.word[0] ^ scramble(key.word[1] ^ scramble(key.word[2])));
+}
+
+/* The key's row, or the free one where it would go. The table has room. */
+HOT struct table_row *table_seek(const struct table *table, struct key key) {
+    for (size_t at = key_hash(key);; at++) {
+        struct table_row *row = &table->rows[at & (table->room - 1)];
+        if (!row->value.number || key_equal(row->key, key))
+            return row;
+    }
+}
+
+/* 0 if the key is absent. */
+HOT union value table_get(const struct table *table, struct key key) {
+    return table->count ? table_seek(table, key)->value : (union value){0};
+}
+
+void table_reserve(struct table *table, size_t count);
+void table_set(struct table *table, struct key key, union value value);
+void table_remove(struct table *table, struct key key);
+void table_free(struct table *table);
+
+static inline void table_point(struct table *table, struct key key, void *pointer) {
+    table_set(table, key, (union value){.pointer = pointer});
+}
+
+/* The first row in use from `*at` on, or NULL. The table must not change meanwhile. */
+const struct table_row *table_next(const struct table *table, size_t *at);
+
+#define TABLE_EACH(row, table)                                            \
+    for (size_t row##_at = 0, row##_once = 1; row##_once; row##_once = 0) \
+        for (const struct table_row *(row); ((row) = table_next((table), &row##_at));)
+
+#endif

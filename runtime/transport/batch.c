@@ -1,0 +1,176 @@
+#include "runtime/transport/batch.h"
+
+#include "runtime/base/clock.h"
+#include "runtime/transport/world.h"
+
+#include <mpi.h>
+#include <sched.h>
+
+enum { MOST_FLYING = 256, MOST_FLYING_TO_ONE = 16, MOST_OPEN = 256, MOST_A_POLL = 16, TAG = 1 };
+
+struct batch_counts batches;
+
+static struct {
+    struct batch *open[MOST_OPEN];
+    struct batch *flying[MOST_FLYING + MOST_OPEN];
+    MPI_Request requests[MOST_FLYING + MOST_OPEN];
+    struct batch *spare;
+    struct batch *incoming;
+    MPI_Request receiving;
+    bool listening;
+    int64_t unanswered; /* batches sent less batches received */
+} mpi;
+
+static struct batch *take_spare(void) {
+    struct batch *batch = mpi.spare;
+    if (!batch)
+        return memory_get(sizeof *batch);
+    mpi.spare = batch->next;
+    return batch;
+}
+
+static void keep_spare(struct batch *batch) {
+    batch->next = mpi.spare;
+    mpi.spare = batch;
+}
+
+static void reap(void) {
+    int finished[COUNT_OF(mpi.requests)];
+    MPI_Status statuses[COUNT_OF(mpi.requests)];
+    int count;
+    if (!batches.flying)
+        return;
+    MPI_Testsome((int)batches.flying, mpi.requests, &count, finished, statuses);
+    for (size_t i = batches.flying; count > 0 && i--;) {
+        if (mpi.requests[i] != MPI_REQUEST_NULL)
+            continue;
+        mpi.flying[i]->line->flying--;
+        keep_spare(mpi.flying[i]);
+        mpi.flying[i] = mpi.flying[--batches.flying];
+        mpi.requests[i] = mpi.requests[batches.flying];
+    }
+}
+
+static void launch(struct batch *batch) {
+    batch->line->open = NULL;
+    batch->line->flying++;
+    mpi.flying[batches.flying] = batch;
+    MPI_Isend(batch->bytes, (int)batch->used, MPI_BYTE, batch->line->rank, TAG,
+              MPI_Comm_f2c(world.handle), &mpi.requests[batches.flying++]);
+    mpi.unanswered++;
+}
+
+void batch_flush(void) {
+    for (size_t i = 0; i < batches.open; i++)
+        launch(mpi.open[i]);
+    batches.open = 0;
+}
+
+static bool saturated(const struct batch_line *line) {
+    return batches.flying >= MOST_FLYING || line->flying >= MOST_FLYING_TO_ONE;
+}
+
+static bool open_batch(struct batch_line *line) {
+    if (line->open || batches.open == MOST_OPEN)
+        batch_flush();
+    if (saturated(line))
+        reap();
+    if (saturated(line))
+        return false;
+    line->open = mpi.open[batches.open++] = take_spare();
+    line->open->line = line;
+    line->open->used = 0;
+    return true;
+}
+
+struct msg *batch_append(struct batch_line *line, size_t bytes) {
+    if ((!line->open || line->open->used + bytes > BATCH_BYTES) && !open_batch(line))
+        return NULL;
+    struct msg *m = (struct msg *)(line->open->bytes + line->open->used);
+    line->open->used += bytes;
+    return m;
+}
+
+/* The next batch that has come, or NULL. The caller gives it to keep_spare. */
+static struct batch *fetch(int *source) {
+    if (!mpi.listening) {
+        mpi.incoming = take_spare();
+        MPI_Irecv(mpi.incoming->bytes, BATCH_BYTES, MPI_BYTE, MPI_ANY_SOURCE, TAG,
+                  MPI_Comm_f2c(world.handle), &mpi.receiving);
+        mpi.listening = true;
+    }
+    int done;
+    int size;
+    MPI_Status status;
+    MPI_Test(&mpi.receiving, &done, &status);
+    if (!done)
+        return NULL;
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    mpi.listening = false;
+    mpi.unanswered--;
+    mpi.incoming->used = (size_t)size;
+    *source = status.MPI_SOURCE;
+    return mpi.incoming;
+}
+
+bool batch_poll(void (*receive)(const struct msg *m, int source)) {
+    for (int count = 0; count < MOST_A_POLL; count++) {
+        int source;
+        struct batch *batch = fetch(&source);
+        if (!batch) {
+            reap();
+            return count > 0;
+        }
+        for (size_t at = 0; at < batch->used;) {
+            const struct msg *m = (const struct msg *)(batch->bytes + at);
+            at += msg_size(m);
+            receive(m, source);
+        }
+        keep_spare(batch);
+        /* Answers shouldn't wait for another look at the network. */
+        if (batches.open)
+            break;
+    }
+    return true;
+}
+
+static void discard(const struct msg *m, int source) {
+    (void)m;
+    (void)source;
+}
+
+/* Nothing is sent any more, so when the sums agree every batch has been received. */
+static bool drain(uint64_t deadline) {
+    static int64_t mine;
+    static int64_t all;
+    do {
+        MPI_Request request;
+        mine = mpi.unanswered;
+        MPI_Iallreduce(&mine, &all, 1, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(world.handle), &request);
+        for (int done = 0; !done; sched_yield()) {
+            if (clock_ticks() > deadline)
+                return false;
+            batch_poll(discard);
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        }
+    } while (all);
+    while (batches.flying)
+        reap();
+    return true;
+}
+
+bool batch_close(uint64_t deadline) {
+    batch_flush();
+    if (!drain(deadline))
+        return false;
+    if (mpi.listening) {
+        MPI_Cancel(&mpi.receiving);
+        MPI_Wait(&mpi.receiving, MPI_STATUS_IGNORE);
+        keep_spare(mpi.incoming);
+        mpi.listening = false;
+    }
+    while (mpi.spare)
+        free(take_spare());
+    mpi.unanswered = 0;
+    return true;
+}

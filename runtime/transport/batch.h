@@ -1,0 +1,42 @@
+/* The path through MPI: messages for one rank share a batch, which leaves as one MPI message. */
+#ifndef RUNTIME_TRANSPORT_BATCH_H
+#define RUNTIME_TRANSPORT_BATCH_H
+
+#include "runtime/transport/message.h"
+
+/* Below the size at which MPIs over TCP ask the receiver first. */
+enum { BATCH_BYTES = 60 << 10 };
+
+struct batch {
+    struct batch *next;
+    struct batch_line *line;
+    size_t used;
+    alignas(16) char bytes[BATCH_BYTES];
+};
+
+/* The batches on their way to one rank. */
+struct batch_line {
+    struct batch *open;
+    int rank;
+    int flying;
+};
+
+struct batch_counts {
+    size_t open, flying;
+};
+
+extern HIDDEN struct batch_counts batches;
+
+/* Room for a message of `bytes`, which must be filled at once; NULL while too much is in flight. */
+struct msg *batch_append(struct batch_line *line, size_t bytes);
+
+/* Sends every open batch. */
+void batch_flush(void);
+
+/* Passes the messages of the batches that have come to `receive`. Returns whether any had. */
+bool batch_poll(void (*receive)(const struct msg *m, int source));
+
+/* Collective. Discards what is still in flight; gives up and returns false at `deadline`. */
+bool batch_close(uint64_t deadline);
+
+#endif

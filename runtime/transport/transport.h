@@ -1,0 +1,86 @@
+/* Messages between ranks, through a ring or through MPI. Between two ranks they keep their order.
+ * A send never waits: what doesn't fit queues here, and leaves during later polls. */
+#ifndef RUNTIME_TRANSPORT_TRANSPORT_H
+#define RUNTIME_TRANSPORT_TRANSPORT_H
+
+#include "runtime/transport/batch.h"
+#include "runtime/transport/host.h"
+#include "runtime/transport/queue.h"
+
+struct peer {
+    struct ring_writer out; /* without a ring, MPI is the path */
+    struct seat *seat;      /* if it shares memory with this rank */
+    struct queue overflow;
+    struct batch_line line;
+    bool streaming;  /* a large payload is on its way there in fragments... */
+    size_t streamed; /* ...and has come this far */
+    struct msg *incoming;
+    size_t filled;
+};
+
+struct inlet {
+    struct ring_reader in;
+    uint32_t index;
+};
+
+struct transport {
+    struct peer **peers; /* by rank; NULL until used */
+    struct inlet inlets[HOST_MOST_RINGS];
+    uint32_t inlet_count;
+    bool uses_mpi;
+    VECTOR(struct peer *) congested;
+    VECTOR(struct peer *) known;
+    uint64_t sent, received; /* work and system messages */
+};
+
+extern HIDDEN struct transport transport;
+
+/* The transport's one call upwards. The message is on loan. */
+void scheduler_receive(const struct msg *m);
+
+/* Both are collective. Closing gives up and returns false at `deadline`. */
+void transport_open(bool share_memory, bool crowded, uint64_t first_count);
+bool transport_close(uint64_t deadline);
+
+void transport_send_slowly(int rank, const struct msg *head, struct meta meta,
+                           const struct payload *payload);
+
+/* Delivers what has come, and sends what was held back. Returns whether anything moved. */
+bool transport_poll_rings(void);
+bool transport_poll_mpi(void);
+
+/* Whether a ring has something to read. */
+bool transport_has_mail(void);
+
+/* Whether a rank can read this one's shared blobs. */
+bool transport_shares_with(int rank);
+
+/* Whether messages for a rank are queueing here. */
+bool transport_congested(int rank);
+
+/* Whether sending needs further polls to finish. */
+static inline bool transport_busy(void) {
+    return transport.congested.count || batches.open || batches.flying;
+}
+
+HOT void transport_send(int rank, struct msg head, struct meta meta, struct payload payload) {
+    transport.sent += head.kind < MSG_FIRST_CONTROL;
+    struct peer *peer = transport.peers[rank];
+    if (likely(peer && peer->out.ring && payload.size <= MSG_INLINE &&
+               !queue_count(&peer->overflow))) {
+        const size_t bytes = msg_measure(meta.size, payload.size);
+        struct msg *m = ring_reserve(&peer->out, bytes);
+        if (likely(m)) {
+            msg_write(m, head, meta, payload);
+            ring_publish(&peer->out, m, bytes);
+            host_wake(peer->seat);
+            return;
+        }
+    }
+    /* Copies, so that the fast path's values can stay in registers. */
+    const struct msg slow_head = head;
+    const struct payload slow_payload = payload;
+    transport_send_slowly(rank, &slow_head, meta, &slow_payload);
+}
+
+#endif

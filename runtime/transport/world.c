@@ -1,0 +1,155 @@
+#include "runtime/transport/world.h"
+
+#include "runtime/base/memory.h"
+
+#include <mpi.h>
+#include <sched.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct world world;
+
+static MPI_Comm everyone, neighbours;
+static bool started_here;
+
+/* Started by another MPI's launcher, each process thinks that it is the whole job. */
+static void check_launcher(void) {
+    static const char *const variables[][2] = {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+                                               {"PMI_SIZE", "PMI_RANK"}};
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    for (size_t i = 0; ranks == 1 && i < COUNT_OF(variables); i++) {
+        const char *size = getenv(variables[i][0]);
+        const char *rank = getenv(variables[i][1]);
+        if (!size || !rank || strtol(size, NULL, 10) < 2)
+            continue;
+        if (strtol(rank, NULL, 10) == 0)
+            (void)fprintf(stderr,
+                          "tern: the launcher started %s processes, but MPI sees only 1; use the "
+                          "mpirun of the MPI that this program was built with\n",
+                          size);
+        else
+            sleep(1); /* the first exit may end the others, before the message is out */
+        world_exit(1);
+    }
+}
+
+int world_start(int *argc, char ***argv) {
+    int started;
+    MPI_Initialized(&started);
+    if (!started) {
+        int provided;
+        MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+        started_here = true;
+    }
+    check_launcher();
+    return MPI_Comm_c2f(MPI_COMM_WORLD);
+}
+
+void world_finish(void) {
+    if (started_here)
+        MPI_Finalize();
+}
+
+void world_open(int handle) {
+    MPI_Comm_dup(MPI_Comm_f2c(handle), &everyone);
+    MPI_Comm_set_errhandler(everyone, MPI_ERRORS_ARE_FATAL);
+    world.handle = MPI_Comm_c2f(everyone);
+    MPI_Comm_rank(everyone, &world.rank);
+    MPI_Comm_size(everyone, &world.ranks);
+    MPI_Comm_split_type(everyone, MPI_COMM_TYPE_SHARED, world.rank, MPI_INFO_NULL, &neighbours);
+    MPI_Comm_rank(neighbours, &world.seat);
+    MPI_Comm_size(neighbours, &world.seats);
+    world.seated = memory_zeroed((size_t)world.seats, sizeof *world.seated);
+    world_collect_on_host(&world.rank, world.seated, sizeof world.rank);
+}
+
+void world_close(void) {
+    MPI_Comm_free(&neighbours);
+    MPI_Comm_free(&everyone);
+    free(world.seated);
+    world = (struct world){0};
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
+int world_seat_of(int rank) {
+    const int *found =
+        bsearch(&rank, world.seated, (size_t)world.seats, sizeof rank, compare_ranks);
+    return found ? (int)(found - world.seated) : -1;
+}
+
+/* MPI's own waits spin, which starves the awaited rank where two share a processor. */
+static void await(MPI_Request *request) {
+    for (int done = 0;; sched_yield()) {
+        MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE);
+        if (done)
+            return;
+    }
+}
+
+/* Makes the non-blocking MPI call `call` and waits for it. */
+#define COMPLETE(call, ...)                    \
+    do {                                       \
+        MPI_Request request;                   \
+        call(__VA_ARGS__, &request);           \
+        await(&request);                       \
+        MPI_Wait(&request, MPI_STATUS_IGNORE); \
+    } while (0)
+
+void world_share(void *bytes, size_t size) {
+    COMPLETE(MPI_Ibcast, bytes, (int)size, MPI_BYTE, 0, everyone);
+}
+
+void world_share_on_host(void *bytes, size_t size) {
+    COMPLETE(MPI_Ibcast, bytes, (int)size, MPI_BYTE, 0, neighbours);
+}
+
+void world_collect_on_host(const void *mine, void *all, size_t size_each) {
+    COMPLETE(MPI_Iallgather, mine, (int)size_each, MPI_BYTE, all, (int)size_each, MPI_BYTE,
+             neighbours);
+}
+
+static double least_of(double mine, MPI_Comm among) {
+    double least;
+    COMPLETE(MPI_Iallreduce, &mine, &least, 1, MPI_DOUBLE, MPI_MIN, among);
+    return least;
+}
+
+void world_meet_on_host(void) {
+    (void)least_of(0, neighbours);
+}
+
+double world_least(double mine) {
+    return least_of(mine, everyone);
+}
+
+void world_agree(const struct text *problem) {
+    const int first = (int)world_least(problem->length ? world.rank : world.ranks);
+    if (first == world.ranks)
+        return;
+    if (first == world.rank)
+        (void)fprintf(stderr, "tern: %s\n", problem->chars);
+    (void)world_least(0);
+    world_exit(1);
+}
+
+void world_exit(int status) {
+    int ranks;
+    (void)fflush(NULL);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    /* Finalising would wait for the program's other ranks, which know nothing of this. */
+    if (world.ranks && ranks != world.ranks)
+        MPI_Abort(MPI_COMM_WORLD, status);
+    MPI_Finalize();
+    _exit(status);
+}
+
+void world_abort(void) {
+    (void)fflush(NULL);
+    if (world.ranks > 1)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    _exit(1);
+}
