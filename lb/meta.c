@@ -1,0 +1,222 @@
+#include "lb/meta.h"
+
+#include <math.h>
+
+/* Imbalance up to here is as likely to be noise, and a plan that gains less isn't worth moves. */
+static const double TOLERANCE = 1.02;
+static const double LEAST_GAIN = 0.01;
+
+/* First guesses, until a step has been timed. */
+static const double PAUSE_SECONDS = 30e-6;
+static const double SECONDS_AN_OBJECT = 0.2e-6;
+static const double SECONDS_A_BYTE = 0.3e-9;
+
+/* After a step that didn't pay, the wait in costs of a step. The longest bounds the waste to 0.4%.
+ */
+static const double SHORTEST_WAIT = 16;
+static const double LONGEST_WAIT = 250;
+
+/* Another strategy is worth a try while the present one loses this much of the time. */
+static const double POOR_OVERHEAD = 0.04;
+/* Where messages take this much of the time, placement has to mind them. */
+static const double TALKATIVE = 0.05;
+
+static const double PACE_MEMORY_SECONDS = 0.02;
+static const double SLOWER = 0.85;
+
+enum { WARM_STEPS = 2, WARM_SUMMARIES = 4, JUDGE_STEPS = 4, CENTRAL_RANKS = 4096 };
+enum { CENTRAL_OBJECTS = 4000000, GRAPH_OBJECTS = 200000, LONGEST_HORIZON = 6 };
+
+const char *const meta_strategy_names[META_STRATEGIES] = {"refine", "greedy", "graph", "diffuse"};
+
+void meta_open(struct meta *meta, bool chooses) {
+    *meta = (struct meta){.chooses = chooses, .seconds_a_byte = SECONDS_A_BYTE, .floor = 1};
+}
+
+static void follow_pace(struct meta_pace *pace, const struct summary *s, bool stepping) {
+    const double kept = exp(-s->window / PACE_MEMORY_SECONDS);
+    pace->seconds = pace->seconds * kept + s->window;
+    pace->imbalance = pace->imbalance * kept + s->window * summary_imbalance(s);
+    pace->efficiency = pace->efficiency * kept + s->window * s->work / s->capacity;
+    pace->progress = pace->progress * kept + (double)(stepping ? s->marks : s->handlers);
+}
+
+static void back_off(struct meta *meta) {
+    meta->wait = fmin(fmax(2 * meta->wait, SHORTEST_WAIT * meta->cost), LONGEST_WAIT * meta->cost);
+}
+
+bool meta_judge(struct meta *meta) {
+    const struct meta_pace *before = &meta->before;
+    const struct meta_pace *now = &meta->now;
+    struct meta_decision *decision = &meta->decision;
+    if (!meta->judging)
+        return false;
+    meta->judging = false;
+    if (!decision->applied || before->seconds <= 0 || now->seconds <= 0)
+        return true;
+    decision->real_gain = 1 - now->imbalance / now->seconds / (before->imbalance / before->seconds);
+    if (decision->reason != META_IMBALANCE)
+        return true;
+    /* Fewer steps a second alone may just mean that steps have grown. */
+    meta->regrets = now->progress / now->seconds < SLOWER * before->progress / before->seconds &&
+                    now->efficiency / now->seconds < before->efficiency / before->seconds;
+    if (decision->real_gain < decision->predicted_gain / 4)
+        back_off(meta);
+    else
+        meta->wait = 0;
+    return true;
+}
+
+/* Summaries before the program's first steps, or the first since a balancing step, say little. */
+static bool is_warm(const struct meta *meta, const struct summary *s, uint64_t steps) {
+    return meta->stepping ? s->step >= meta->decision.step + steps
+                          : meta->summaries >= WARM_SUMMARIES;
+}
+
+/* What was learnt while the program set itself up doesn't hold for its steps. */
+static void note_stepping(struct meta *meta, const struct summary *s) {
+    if (s->marks && !meta->stepping && summary_has_steps(s)) {
+        meta->stepping = true;
+        meta->loss = meta->wait = 0;
+        meta->floor = 1;
+        meta->judging = false;
+        meta->now = (struct meta_pace){0};
+        meta->began = s->time;
+    }
+}
+
+struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
+    struct meta_advice advice = {0};
+    note_stepping(meta, s);
+    meta->summaries++;
+    meta->highest_step = s->step;
+    if (s->work <= 0)
+        return advice;
+    follow_pace(&meta->now, s, meta->stepping);
+    if (meta->summaries >= WARM_SUMMARIES && is_warm(meta, s, JUDGE_STEPS))
+        advice.judged = meta_judge(meta);
+
+    const double cost = fmax(meta->cost, PAUSE_SECONDS + SECONDS_AN_OBJECT * (double)s->objects);
+    const double age = s->time - meta->balanced_at;
+    /* What the last plan couldn't mend is no loss, until loads have had time to change. */
+    const double floor = age > LONGEST_WAIT * cost ? 1 : meta->floor;
+    const double imbalance = summary_imbalance(s);
+    const double busy = fmin(s->busiest, 1) * s->window;
+    const bool uneven = imbalance > floor * TOLERANCE;
+    meta->loss_since_move += busy * (1 - 1 / fmax(imbalance, 1));
+    meta->loss = uneven ? meta->loss + busy * (1 - floor / imbalance) : meta->loss / 2;
+    meta->streak = uneven ? meta->streak + 1 : 0;
+
+    const bool lasting = meta->streak >= (meta->stepping ? 2 : WARM_SUMMARIES);
+    advice.balance = meta->regrets || (lasting && is_warm(meta, s, WARM_STEPS) &&
+                                       meta->loss >= cost && age >= meta->wait);
+    return advice;
+}
+
+static bool is_talkative(const struct meta_survey *survey) {
+    const double seconds = survey->one_host ? 0.1e-9 * survey->bytes + 50e-9 * survey->messages
+                                            : 1e-9 * survey->bytes + 200e-9 * survey->messages;
+    return survey->objects <= GRAPH_OBJECTS && seconds > TALKATIVE * survey->work;
+}
+
+/* Keeps to what has lost least. While that is poor, each other strategy gets a try, and another
+ * whenever the run has grown four times as long. */
+static enum meta_strategy pick(const struct meta *meta, const struct meta_survey *survey,
+                               double time) {
+    if (survey->ranks > CENTRAL_RANKS || survey->objects > CENTRAL_OBJECTS)
+        return META_DIFFUSE;
+    const bool talkative = is_talkative(survey);
+    const enum meta_strategy options[] = {talkative ? META_GRAPH : META_REFINE,
+                                          talkative ? META_REFINE : META_GREEDY};
+    const struct meta_record *first = &meta->records[options[0]];
+    const struct meta_record *second = &meta->records[options[1]];
+    if (!first->tried)
+        return options[0];
+    const bool second_leads = second->tried && second->overhead < first->overhead;
+    const struct meta_record *best = second_leads ? second : first;
+    const struct meta_record *other = second_leads ? first : second;
+    const bool explore = best->overhead > POOR_OVERHEAD &&
+                         (!other->tried || time - meta->began > 4 * (other->at - meta->began));
+    return options[second_leads != explore];
+}
+
+static void score_last_strategy(struct meta *meta, double time) {
+    struct meta_record *record = &meta->records[meta->strategy];
+    if (meta->moved_at <= 0)
+        return;
+    const double overhead =
+        (record->cost + meta->loss_since_move) / (record->cost + time - meta->moved_at);
+    record->overhead = record->tried ? (record->overhead + overhead) / 2 : overhead;
+    record->tried = true;
+    record->at = time;
+}
+
+void meta_choose(struct meta *meta, const struct meta_survey *survey, double time, bool by_period) {
+    score_last_strategy(meta, time);
+    meta->steps_between = survey->steps;
+    meta->decision = (struct meta_decision){
+        .time = time,
+        .step = survey->step,
+        .reason = by_period       ? META_PERIOD
+                  : meta->regrets ? META_SLOWER
+                                  : META_IMBALANCE,
+        .strategy = meta->chooses ? pick(meta, survey, time) : META_REFINE,
+    };
+}
+
+/* A load trails its object by about three steps, and the plan should suit the middle of its time.
+ */
+double meta_horizon(const struct meta *meta) {
+    return fmin(fmin(meta->steps_between - 1, 3) + meta->steps_between / 2, LONGEST_HORIZON);
+}
+
+static double gain_of(const struct meta_outlook *outlook) {
+    return outlook->before > 0 ? 1 - outlook->after / outlook->before : 0;
+}
+
+static double cost_of_moves(const struct meta *meta, const struct meta_outlook *outlook) {
+    return meta->seconds_a_byte * (double)outlook->moved_bytes +
+           SECONDS_AN_OBJECT * (double)outlook->moved;
+}
+
+/* A gain is expected to last a few times as long as the placement that it replaces did. */
+bool meta_approves(const struct meta *meta, const struct meta_outlook *outlook) {
+    if (meta->decision.reason == META_SLOWER)
+        return true;
+    const double lasts = 8 * (meta->decision.time - meta->moved_at);
+    return gain_of(outlook) >= LEAST_GAIN &&
+           gain_of(outlook) * lasts >= cost_of_moves(meta, outlook);
+}
+
+void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool applied,
+                double planned_at, double time) {
+    struct meta_decision *decision = &meta->decision;
+    decision->outlook = *outlook;
+    decision->applied = applied && outlook->moved;
+    decision->cost = time - decision->time;
+    decision->predicted_gain = gain_of(outlook);
+    meta->cost = meta->cost > 0 ? (meta->cost + decision->cost) / 2 : decision->cost;
+    meta->floor = outlook->mean > 0 ? fmax(1, outlook->after / outlook->mean) : 1;
+
+    if (decision->reason == META_SLOWER) {
+        /* The program lost the whole time since the step, which is the cost of trying again. */
+        meta->wait = fmax(2 * meta->wait, LONGEST_WAIT * (time - meta->moved_at));
+    } else if (!decision->applied) {
+        back_off(meta);
+    }
+    if (decision->applied) {
+        if (outlook->moved_bytes > 1 << 20)
+            meta->seconds_a_byte = (time - planned_at) / (double)outlook->moved_bytes;
+        meta->strategy = decision->strategy;
+        meta->records[meta->strategy].cost = decision->cost;
+        meta->moved_at = time;
+        meta->loss_since_move = 0;
+    }
+    meta->before = meta->now;
+    meta->now = (struct meta_pace){0};
+    meta->balanced_at = time;
+    meta->loss = 0;
+    meta->streak = meta->summaries = 0;
+    meta->regrets = false;
+    meta->judging = true;
+}

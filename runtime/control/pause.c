@@ -1,0 +1,182 @@
+#include "runtime/control/pause.h"
+
+#include "runtime/control/controllers.h"
+#include "runtime/control/stuck.h"
+#include "runtime/telemetry/hooks.h"
+#include "runtime/telemetry/summary.h"
+
+enum { PATIENCE_MICROSECONDS = 2000, IDLE_MICROSECONDS = 100 };
+
+/* The payload of all the pause's messages. */
+struct notice {
+    uint64_t round; /* pauses so far */
+    uint64_t step;
+    int32_t reason, status;
+};
+
+uint64_t pause_step = UINT64_MAX;
+bool pause_nearing;
+
+static struct {
+    uint64_t round;
+    struct queue held;
+    bool marked;    /* an object here has reached the step */
+    bool announced; /* the root has said that a pause is coming */
+    bool ready;
+    int awaited; /* children, and this rank */
+    uint64_t deadline;
+    struct notice due;
+    uint64_t began;
+    /* On the root. */
+    bool ordered;
+    bool exit_wanted;
+    int status;
+} state;
+
+static void tell(int rank, enum msg_kind kind, struct notice notice) {
+    notice.round = state.round;
+    post_to(rank, (struct msg){.kind = (uint8_t)kind}, NO_META, PAYLOAD_OF(&notice));
+}
+
+static void extend_deadline(void) {
+    state.deadline = rt.now + clock_us(PATIENCE_MICROSECONDS) +
+                     clock_ticks_in(MIN_OF(2 * telemetry.step_work, 10));
+}
+
+void pause_at(uint64_t step) {
+    pause_step = MIN_OF(pause_step, step);
+}
+
+void pause_hold(struct msg *next) {
+    if (!state.marked && !state.announced)
+        tell(ROOT, MSG_PAUSE_WANTED, (struct notice){.step = pause_step});
+    state.marked = pause_nearing = true;
+    /* An object with no next entry can't be held, and would put the deadline off for ever. */
+    if (next) {
+        queue_push(&state.held, next);
+        extend_deadline();
+    }
+}
+
+static void announce(uint64_t step) {
+    post_down((struct msg){.kind = MSG_PAUSE_SOON}, NO_META,
+              PAYLOAD_OF(&(struct notice){.step = step}));
+    pause_at(step);
+    state.announced = pause_nearing = true;
+    state.awaited = tree_children() + 1;
+    extend_deadline();
+}
+
+static void stop(const struct notice *notice) {
+    post_down((struct msg){.kind = MSG_PAUSE_NOW}, NO_META, PAYLOAD_OF(notice));
+    state.due = *notice;
+    rt.mode = MODE_PAUSED;
+}
+
+void pause_now(enum pause_reason reason, int status) {
+    if (state.ordered)
+        return;
+    state.ordered = true;
+    stop(&(struct notice){.reason = reason, .status = status});
+}
+
+void pause_soon(uint64_t step) {
+    if (!step)
+        pause_now(PAUSE_TO_ACT, 0);
+    else if (!state.announced && !state.due.reason)
+        announce(step);
+}
+
+static void count_ready(void) {
+    if (--state.awaited)
+        return;
+    if (world.rank == ROOT)
+        pause_now(PAUSE_TO_ACT, 0);
+    else
+        tell(tree_parent(), MSG_PAUSE_READY, (struct notice){0});
+}
+
+void pause_prepare(uint64_t idle_ticks) {
+    if (!state.announced || state.ready)
+        return;
+    /* Until an object is held here, an idle moment may be just the wait for a neighbour. */
+    const uint64_t enough = queue_count(&state.held) ? 0 : clock_us(IDLE_MICROSECONDS);
+    if (idle_ticks > enough || rt.now > state.deadline) {
+        state.ready = true;
+        count_ready();
+    }
+}
+
+void tern_exit(int status) {
+    require_context("tern_exit", IN_SENDER);
+    if (status < 0 || status > UINT8_MAX)
+        fail("tern_exit: the status is %d, and must be from 0 to 255", status);
+    tell(ROOT, MSG_EXIT, (struct notice){.status = status});
+}
+
+void pause_receive(const struct msg *m) {
+    const struct notice *notice = msg_inline(m);
+    if (m->kind == MSG_PAUSE_SOON) {
+        announce(notice->step);
+    } else if (m->kind == MSG_PAUSE_NOW) {
+        stop(notice);
+    } else if (m->kind == MSG_EXIT) {
+        state.status = state.exit_wanted ? state.status : notice->status;
+        state.exit_wanted = true;
+        pause_now(PAUSE_TO_EXIT, state.status);
+    } else if (notice->round == state.round) {
+        if (m->kind == MSG_PAUSE_WANTED)
+            pause_soon(notice->step);
+        else
+            count_ready();
+    }
+}
+
+double pause_began(void) {
+    return clock_seconds(state.began - telemetry.began);
+}
+
+void pause_resume(void) {
+    summaries_restart();
+    if (!state.due.reason)
+        rt.mode = MODE_RUNNING;
+}
+
+/* All is reset on the way in: on the way out, a quicker rank may have begun the next pause. */
+static struct notice enter(void) {
+    const struct notice due = state.due;
+    state.due.reason = PAUSE_NONE;
+    state.round++;
+    state.marked = state.announced = state.ready = pause_nearing = false;
+    if (due.reason == PAUSE_TO_ACT)
+        pause_step = UINT64_MAX;
+    state.began = clock_ticks();
+    post_again(&state.held);
+    return due;
+}
+
+bool pause_run(int *status) {
+    const struct notice due = enter();
+    collective_drain();
+    if (due.reason == PAUSE_TO_ACT) {
+        CONTROLLERS_EACH(act());
+        telemetry.pauses++;
+        telemetry.paused += clock_ticks() - state.began;
+    } else {
+        *status = due.reason == PAUSE_WHEN_QUIET ? stuck_report() : due.status;
+        CONTROLLERS_EACH(end_run());
+        state.exit_wanted = false;
+    }
+    collective_forget_letters();
+    state.ordered = false;
+    if (state.exit_wanted)
+        pause_now(PAUSE_TO_EXIT, state.status);
+    return due.reason == PAUSE_TO_ACT;
+}
+
+void pause_close(void) {
+    queue_free(&state.held);
+    memset(&state, 0, sizeof state);
+    pause_step = UINT64_MAX;
+    pause_nearing = false;
+}

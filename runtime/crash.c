@@ -1,0 +1,82 @@
+#include "runtime/crash.h"
+
+#include "runtime/runtime.h"
+
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { MOST_FRAMES = 32, STACK_BYTES = 256 << 10 };
+
+static const struct {
+    int number;
+    const char *name;
+} signals[] = {{SIGSEGV, "SIGSEGV"},
+               {SIGBUS, "SIGBUS"},
+               {SIGFPE, "SIGFPE"},
+               {SIGILL, "SIGILL"},
+               {SIGABRT, "SIGABRT"}};
+
+static struct sigaction earlier[COUNT_OF(signals)];
+static stack_t earlier_stack;
+
+static void say(const struct text *line) {
+    if (write(STDERR_FILENO, line->chars, line->length) < 0)
+        _exit(1);
+}
+
+static void say_backtrace(void) {
+    unw_context_t registers;
+    unw_cursor_t frame;
+    if (unw_getcontext(&registers) || unw_init_local(&frame, &registers))
+        return;
+    int depth = 0;
+    /* The frames up to the signal's are this report's own. */
+    for (bool shown = false; depth < MOST_FRAMES && unw_step(&frame) > 0;) {
+        shown |= unw_is_signal_frame(&frame) > 0;
+        if (!shown)
+            continue;
+        char name[200] = "?";
+        unw_word_t offset = 0;
+        (void)unw_get_proc_name(&frame, name, sizeof name, &offset);
+        struct text line = {0};
+        text_add(&line, "  #%d %s+0x%lx\n", depth++, name, (unsigned long)offset);
+        say(&line);
+    }
+}
+
+static void restore_handlers(void) {
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i].number, &earlier[i], NULL);
+}
+
+static void on_crash(int number, siginfo_t *info, void *registers) {
+    (void)registers;
+    restore_handlers();
+    struct text line = {0};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        if (signals[i].number == number)
+            text_add(&line, "tern: rank %d crashed with %s", world.rank, signals[i].name);
+    failure_add_place(&line);
+    text_add(&line, "\n");
+    say(&line);
+    say_backtrace();
+    /* A fault happens again on return; a signal that was sent has to be sent again. */
+    if (info->si_code <= 0)
+        (void)raise(number);
+}
+
+void crash_open(void) {
+    /* A stack overflow leaves no stack to report on. */
+    static char stack[STACK_BYTES];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &earlier_stack);
+    const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i].number, &action, &earlier[i]);
+}
+
+void crash_close(void) {
+    restore_handlers();
+    sigaltstack(&earlier_stack, NULL);
+}

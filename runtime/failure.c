@@ -1,0 +1,105 @@
+#include "runtime/failure.h"
+
+#include "runtime/model/object.h"
+#include "runtime/post.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* How long the other ranks get to finish their handlers, before they are killed. */
+enum { GRACE_MICROSECONDS = 3000000 };
+
+static struct {
+    bool reported; /* the root has printed some rank's message */
+    uint64_t deadline;
+} failure;
+
+static void stop_working(void) {
+    if (!failure.deadline)
+        failure.deadline = clock_ticks() + clock_us(GRACE_MICROSECONDS);
+    rt.mode = MODE_DYING;
+}
+
+static bool wait_a_little(void) {
+    transport_poll_rings();
+    if (transport.uses_mpi)
+        transport_poll_mpi();
+    host_sleep(clock_us(100), transport_has_mail);
+    return clock_ticks() < failure.deadline;
+}
+
+static _Noreturn void die(void) {
+    failure.reported = true;
+    post_down((struct msg){.kind = MSG_DIE}, NO_META, NO_PAYLOAD);
+    while (transport.congested.count && wait_a_little())
+        ;
+    if (batch_close(failure.deadline))
+        world_exit(1);
+    world_abort();
+}
+
+static _Noreturn void report(const char *line) {
+    (void)fflush(stdout);
+    (void)fprintf(stderr, "%s\n", line);
+    die();
+}
+
+void failure_receive(const struct msg *m) {
+    if (failure.reported)
+        return;
+    stop_working();
+    if (m->kind == MSG_FAILED)
+        report(msg_inline(m));
+    die();
+}
+
+/* Only the root prints, since many ranks tend to meet the same error. */
+static _Noreturn void end_job(const struct text *line) {
+    if (context != OUTSIDE && !failure.deadline) {
+        stop_working();
+        if (world.rank == ROOT)
+            report(line->chars);
+        post_to(ROOT, (struct msg){.kind = MSG_FAILED}, NO_META,
+                (struct payload){line->chars, line->length + 1, NULL});
+        while (wait_a_little())
+            ;
+    }
+    (void)fflush(stdout);
+    if (!failure.reported)
+        (void)fprintf(stderr, "%s\n", line->chars);
+    world_abort();
+}
+
+void failure_add_place(struct text *text) {
+    if (context & (IN_HANDLER | IN_HOOK)) {
+        text_add(text, " (in %s of ", context == IN_HANDLER ? rt.entry->name : rt.hook);
+        object_describe(text, rt.object);
+        text_add(text, ", on rank %d)", world.rank);
+    } else if (context == IN_TASK) {
+        text_add(text, " (in task %s, on rank %d)", rt.entry->name, world.rank);
+    } else if (context == IN_START) {
+        text_add(text, " (in the start callback)");
+    }
+}
+
+void fail(const char *format, ...) {
+    struct text line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add(&line, "tern: ");
+    text_add_list(&line, format, arguments);
+    va_end(arguments);
+    failure_add_place(&line);
+    end_job(&line);
+}
+
+void tern_fail(const char *format, ...) {
+    struct text line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add(&line, "%s: ", program_invocation_short_name);
+    text_add_list(&line, format, arguments);
+    va_end(arguments);
+    end_job(&line);
+}

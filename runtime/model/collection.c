@@ -1,0 +1,198 @@
+#include "runtime/model/collection.h"
+
+#include "runtime/model/ledger.h"
+#include "runtime/model/location.h"
+#include "runtime/model/partial.h"
+#include "runtime/model/sequencer.h"
+#include "runtime/registry.h"
+
+#include <sys/mman.h>
+
+struct directory directory;
+
+/* No id is all ones, so this fills the cache without a test for NULL on the hot path. */
+static struct collection nothing = {.id = UINT64_MAX};
+
+static struct key key_of(uint64_t id) {
+    return (struct key){{id}};
+}
+
+static struct collection **recent_for(uint64_t id) {
+    return &directory.recent[id_serial(id) % RECENT_COLLECTIONS];
+}
+
+void collections_open(void) {
+    for (size_t i = 0; i < RECENT_COLLECTIONS; i++)
+        directory.recent[i] = &nothing;
+}
+
+struct collection *collection_search(uint64_t id) {
+    struct collection *collection = table_get(&directory.live, key_of(id)).pointer;
+    if (collection)
+        *recent_for(id) = collection;
+    return collection;
+}
+
+bool collection_is_destroyed(uint64_t id) {
+    return table_get(&directory.destroyed, key_of(id)).number;
+}
+
+void collection_await(uint64_t id, const struct msg *m) {
+    if (!collection_is_destroyed(id))
+        queues_add(&directory.early, key_of(id), msg_clone(m));
+}
+
+struct space *collection_space_for(const struct msg *m) {
+    const struct collection *first = collection_find(m->collection);
+    struct space *space =
+        first ? first->space : table_get(&directory.spaces, key_of(m->collection)).pointer;
+    if (!space)
+        collection_await(m->collection, m);
+    return space;
+}
+
+size_t collections_count_objects(void) {
+    size_t count = 0;
+    TABLE_EACH (row, &directory.live) {
+        count += ((const struct collection *)row->value.pointer)->members.count;
+    }
+    return count;
+}
+
+void collection_enrol(struct collection *collection, struct object *object) {
+    object->position = (uint32_t)collection->members.count;
+    vector_add(&collection->members, object);
+}
+
+static void move_member(struct collection *collection, size_t from, size_t to) {
+    collection->members.at[to] = collection->members.at[from];
+    collection->members.at[to]->position = (uint32_t)to;
+}
+
+/* Members that a sweep has visited stay in front of those that it hasn't. */
+void collection_strike(struct collection *collection, struct object *object) {
+    size_t hole = object->position;
+    if (hole < collection->swept) {
+        move_member(collection, --collection->swept, hole);
+        hole = collection->swept;
+    }
+    if (hole != --collection->members.count)
+        move_member(collection, collection->members.count, hole);
+}
+
+static void add_grid_member(struct collection *collection, struct key key, uint64_t epoch) {
+    struct object *object = object_new(collection, key);
+    object->weight = share_of(collection->id, key.word[0]);
+    object->seen = rt.first_count;
+    object->flags = OBJECT_UNBORN | (id_layout(collection->id) == LAYOUT_RANKS ? OBJECT_PINNED : 0);
+    location_attach(object, epoch);
+}
+
+void collection_populate(struct space *space, struct key key, uint64_t epoch) {
+    for (size_t i = 0; space->slots && i < space->collections.count; i++)
+        if (!location_find(space->collections.at[i], key))
+            add_grid_member(space->collections.at[i], key, epoch);
+}
+
+static void populate_homes(struct collection *collection) {
+    const struct space *space = collection->space;
+    const uint64_t ranks = (uint64_t)world.ranks;
+    const uint64_t rank = (uint64_t)world.rank;
+    /* A PLACE hook has to be asked about every index; blocks can be worked out. */
+    const uint64_t first = space->place ? 0 : (rank * space->size + ranks - 1) / ranks;
+    const uint64_t end =
+        space->place ? space->size : ((rank + 1) * space->size + ranks - 1) / ranks;
+    for (uint64_t position = first; position < end; position++) {
+        const struct key key = address_grid_key(&space->shape, position);
+        if (!space->place || location_home(space, key) == world.rank)
+            add_grid_member(collection, key, rt.first_count);
+    }
+}
+
+static struct space *new_space(tern_collection shape, const tern_type_ *type) {
+    struct space *space = memory_zeroed(1, sizeof *space);
+    space->shape = shape;
+    space->place = id_layout(shape.id_) == LAYOUT_RANKS ? NULL : type->place;
+    space->last_epoch = rt.first_count;
+    if (id_is_dense(shape.id_)) {
+        space->size = address_grid_size(&shape);
+        space->slots = memory_pages(space->size * sizeof *space->slots);
+    }
+    table_point(&directory.spaces, key_of(shape.id_), space);
+    return space;
+}
+
+struct collection *collection_create(const struct creation *creation) {
+    const uint64_t id = creation->handle.id_;
+    const struct collection *other = creation->beside ? collection_find(creation->beside) : NULL;
+    struct collection *collection = memory_zeroed(1, sizeof *collection);
+    collection->id = id;
+    collection->type = registry.types[creation->type];
+    collection->space = other ? other->space : new_space(creation->handle, collection->type);
+    collection->slots = collection->space->slots;
+    collection->trimmed = rt.first_count;
+    vector_add(&collection->space->collections, collection);
+    table_point(&directory.live, key_of(id), collection);
+
+    if (collection->slots && !other)
+        populate_homes(collection);
+    for (size_t i = 0; collection->slots && other && i < other->members.count; i++)
+        add_grid_member(collection, other->members.at[i]->key, other->members.at[i]->epoch);
+
+    struct queue early = queues_take(&directory.early, key_of(id));
+    post_again(&early);
+    return collection;
+}
+
+static void leave_space(struct space *space, const struct collection *collection) {
+    for (size_t i = 0; i < space->collections.count; i++)
+        if (space->collections.at[i] == collection)
+            space->collections.at[i] = space->collections.at[--space->collections.count];
+    location_wake_all(space);
+    if (space->collections.count)
+        return;
+    if (space->slots)
+        munmap(space->slots, space->size * sizeof *space->slots);
+    table_free(&space->sparse);
+    vector_free(&space->collections);
+    table_remove(&directory.spaces, key_of(space->shape.id_));
+    free(space);
+}
+
+/* With `tell`, homes hear of the indices that it leaves empty. */
+static void dismantle(struct collection *collection, bool tell) {
+    partials_drop(collection);
+    while (collection->members.count) {
+        struct object *object = collection->members.at[collection->members.count - 1];
+        object_release_state(object);
+        location_detach(object, tell);
+        object_free(object);
+    }
+    vector_free(&collection->members);
+    queue_free(&collection->log);
+    sequence_free(collection->sequence);
+    ledger_free(collection);
+    leave_space(collection->space, collection);
+    *recent_for(collection->id) = &nothing;
+    free(collection);
+}
+
+void collection_destroy(struct collection *collection) {
+    const struct key key = key_of(collection->id);
+    dismantle(collection, collection->space->collections.count > 1);
+    struct queue uncommitted = queues_take(&directory.uncommitted, key);
+    queue_free(&uncommitted);
+    table_remove(&directory.live, key);
+    table_set(&directory.destroyed, key, (union value){1});
+}
+
+void collections_close(void) {
+    TABLE_EACH (row, &directory.live) {
+        dismantle(row->value.pointer, false);
+    }
+    table_free(&directory.live);
+    table_free(&directory.spaces);
+    table_free(&directory.destroyed);
+    queues_free(&directory.early);
+    queues_free(&directory.uncommitted);
+}

@@ -1,0 +1,99 @@
+#include "runtime/model/send.h"
+
+#include "runtime/model/sequencer.h"
+
+void send_require_address(const tern_entry_ *entry, uint64_t collection) {
+    if (!id_serial(collection))
+        fail("the address for %s was never set; was it left out of a serialise function?",
+             entry->name);
+}
+
+int send_believed_rank(const tern_entry_ *entry, uint64_t id, struct key key) {
+    const struct collection *collection = collection_find(id);
+    if (!collection) {
+        send_require_address(entry, id);
+        return world.rank;
+    }
+    object_require_entry(entry, collection);
+    return location_rank(collection, key, location_slot(collection, key));
+}
+
+void send_routed(struct msg head, struct meta meta, struct payload payload) {
+    post(send_believed_rank(registry.entries[head.entry], head.collection, head.key), head, meta,
+         payload);
+}
+
+void send_to(const tern_entry_ *entry, tern_ref to, struct payload payload) {
+    if (to.collection_ & ADDRESS_ALL) {
+        sequencer_broadcast(entry, to.collection_ & ~ADDRESS_ALL, payload);
+        return;
+    }
+    struct msg head = send_head(MSG_SEND, entry, &to);
+    head.priority = rt.priority;
+    telemetry_sent(to.collection_, head.key, payload.size);
+    send_routed(head, NO_META, payload);
+}
+
+void send_on_behalf(const tern_entry_ *entry, tern_ref to, struct payload payload) {
+    if (to.collection_ & ADDRESS_ALL)
+        sequencer_announce(entry, to.collection_ & ~ADDRESS_ALL, payload);
+    else
+        send_routed(send_head(MSG_SEND, entry, &to), NO_META, payload);
+}
+
+void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t count) {
+    require_context("tern_send", IN_SENDER);
+    const struct payload payload = handler_payload(entry, items, count);
+    const struct collection *collection = collection_find(to.collection_);
+    if (unlikely(!collection || collection->type != entry->type || payload.size > MSG_INLINE)) {
+        send_to(entry, to, payload);
+        return;
+    }
+    struct msg head = send_head(MSG_SEND, entry, &to);
+    head.priority = rt.priority;
+    telemetry_sent(to.collection_, head.key, payload.size);
+    post(location_rank(collection, head.key, location_slot(collection, head.key)), head, NO_META,
+         payload);
+}
+
+void send_after_birth(struct object *object, const struct msg *m) {
+    struct msg *later = msg_clone(m);
+    later->flags &= (uint8_t)~MSG_FORWARDED;
+    queue_push_front(&rt.work, later);
+    broadcast_run_next(object);
+}
+
+/* Callbacks. */
+
+static bool takes_messages(const tern_entry_ *entry) {
+    return entry->kind == TERN_SIGNAL_ || entry->kind == TERN_MESSAGE_ ||
+           entry->kind == TERN_ARRAY_;
+}
+
+tern_callback tern_callback_(const tern_entry_ *entry, tern_ref to) {
+    require_context("tern_callback_to", IN_SENDER);
+    send_require_address(entry, to.collection_);
+    if (!takes_messages(entry))
+        fail("tern_callback_to: %s is not a SIGNAL, MESSAGE or ARRAY entry", entry->name);
+    return (tern_callback){registry_name_entry(entry), to};
+}
+
+const tern_entry_ *send_callback_entry(const tern_callback *callback, size_t count,
+                                       size_t item_size, tern_number_ number) {
+    const tern_entry_ *entry = registry_named_entry(callback->entry_);
+    if (!entry)
+        fail("the callback was never set; was it left out of a serialise function?");
+    if (entry->item_size != item_size || entry->number != number)
+        fail("the callback's entry, %s, takes another type of payload (of %zu bytes; this has %zu)",
+             entry->name, entry->item_size, item_size);
+    if (entry->kind == TERN_MESSAGE_ && count != 1)
+        fail("the callback's entry, %s, takes one item, not %zu", entry->name, count);
+    return entry;
+}
+
+void tern_call_(tern_callback callback, const void *items, size_t count, size_t item_size,
+                tern_number_ number) {
+    require_context("tern_call", IN_SENDER);
+    const tern_entry_ *entry = send_callback_entry(&callback, count, item_size, number);
+    send_to(entry, callback.to_, handler_payload(entry, items, count));
+}

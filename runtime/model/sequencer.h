@@ -1,0 +1,49 @@
+/* The root puts all that concerns a whole collection into one order: its creation, broadcasts,
+ * commits and destruction. Ranks send it requests, and it sends orders down the tree. */
+#ifndef RUNTIME_MODEL_SEQUENCER_H
+#define RUNTIME_MODEL_SEQUENCER_H
+
+#include "runtime/model/collection.h"
+
+enum order_kind {
+    ORDER_CREATE,
+    ORDER_BROADCAST,
+    ORDER_RESULT,    /* a broadcast, of a reduction over the same collection */
+    ORDER_ROLL_CALL, /* a broadcast that each member answers without running a handler */
+    ORDER_COMMIT,
+    ORDER_TRIM,
+    ORDER_DESTROY
+};
+
+/* The meta of a request and of an order. */
+struct order {
+    /* A request: its id. A result: its tag. A roll call: whether it is for a commit. A commit: its
+     * request's id. A trim: the last broadcast that every member has run. */
+    uint64_t number;
+    uint64_t after; /* a request: the id of the same object's previous one, or 0 */
+    uint64_t kind;
+    struct creation creation; /* only travels with ORDER_CREATE */
+};
+
+/* From the running code. */
+void sequencer_broadcast(const tern_entry_ *entry, uint64_t collection, struct payload payload);
+
+/* From the runtime, in no order with any object's requests. */
+void sequencer_announce(const tern_entry_ *entry, uint64_t collection, struct payload payload);
+
+/* The id that this rank's next request will have. A rank's ids increase. */
+uint64_t sequencer_next_id(void);
+bool sequencer_is_own_id(uint64_t id);
+
+/* On the root: the result of a reduction is for all its members; all have answered a roll call. */
+void sequencer_result(struct collection *collection, uint16_t entry, uint64_t tag,
+                      struct payload payload);
+void sequencer_roll_called(struct collection *collection, uint64_t number, const uint64_t *begun);
+
+void sequencer_receive_request(const struct msg *m);
+void sequencer_receive_order(const struct msg *m);
+
+void sequence_free(struct sequence *sequence);
+void sequencer_close(void);
+
+#endif

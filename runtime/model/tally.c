@@ -1,0 +1,97 @@
+#include "runtime/model/tally.h"
+
+#include "runtime/model/address.h"
+#include "runtime/post.h"
+#include "runtime/registry.h"
+
+#include <inttypes.h>
+
+/* The meta of a tally's message, whose header holds the target and the entry. */
+struct shipment {
+    uint64_t collection, members, tag, count;
+    uint64_t weight, contributions, follows;
+    uint64_t op;
+};
+
+static size_t data_size(const struct tally *tally) {
+    return tally->terms.count * tally->operation.width;
+}
+
+void tally_open(struct tally *tally, const struct terms *terms) {
+    const tern_entry_ *entry = registry.entries[terms->entry];
+    const tern_op op = registry.ops[terms->op];
+    *tally = (struct tally){.terms = *terms};
+    tally->operation = entry ? operation_make(op, entry->number, entry->item_size)
+                             : operation_make(op, TERN_UNSIGNED_, sizeof(uint64_t));
+    const char *objection = operation_objection(&tally->operation);
+    if (objection) {
+        struct text name = {0};
+        tally_describe(&name, terms);
+        fail("%s can't use %s: %s", name.chars, op ? op->name : "NULL", objection);
+    }
+    tally->data = data_size(tally) ? pool_get(data_size(tally)) : NULL;
+}
+
+void tally_close(struct tally *tally) {
+    if (tally->data)
+        pool_put(tally->data, data_size(tally));
+}
+
+struct key tally_key(const struct terms *terms) {
+    if (terms->collection)
+        return (struct key){{terms->collection, terms->entry, terms->tag}};
+    const uint64_t target = key_hash(address_key(terms->to)) & ~(uint64_t)UINT16_MAX;
+    return (struct key){{~terms->to.collection_, target | terms->entry, terms->tag}};
+}
+
+void tally_describe(struct text *text, const struct terms *terms) {
+    text_add(text, "the reduction for %s with tag %" PRIu64, registry.entries[terms->entry]->name,
+             terms->tag);
+}
+
+void tally_refuse(const struct terms *a, const struct terms *b) {
+    struct text name = {0};
+    tally_describe(&name, a);
+    fail("the contributions to %s differ in their %s", name.chars,
+         a->op != b->op             ? "operation"
+         : a->count != b->count     ? "count of items"
+         : a->members != b->members ? "number of members"
+                                    : "target");
+}
+
+void tally_send(struct tally *tally, enum msg_kind kind, int rank) {
+    const struct terms *terms = &tally->terms;
+    const struct shipment shipment = {terms->collection, terms->members, terms->tag,
+                                      terms->count,      tally->weight,  tally->contributions,
+                                      tally->follows,    terms->op};
+    const struct msg head = {.kind = (uint8_t)kind,
+                             .entry = terms->entry,
+                             .collection = terms->to.collection_,
+                             .key = address_key(terms->to)};
+    post_to(rank, head, META_OF(&shipment),
+            (struct payload){tally->data, tally->contributions ? data_size(tally) : 0, NULL});
+    tally->weight = tally->contributions = 0;
+}
+
+struct terms tally_terms_of(const struct msg *m) {
+    const struct shipment *shipment = msg_meta(m);
+    return (struct terms){address_make(m->collection, m->key),
+                          shipment->collection,
+                          shipment->members,
+                          shipment->tag,
+                          shipment->count,
+                          m->entry,
+                          (uint16_t)shipment->op};
+}
+
+void tally_merge(struct tally *tally, const struct msg *m) {
+    const struct shipment *shipment = msg_meta(m);
+    const struct terms terms = tally_terms_of(m);
+    tally_require_terms(tally, &terms);
+    if (shipment->contributions)
+        operation_merge(&tally->operation, tally->data, msg_payload(m).bytes, terms.count,
+                        !tally->contributions);
+    tally->weight += shipment->weight;
+    tally->contributions += shipment->contributions;
+    tally->follows = MAX_OF(tally->follows, shipment->follows);
+}

@@ -1,0 +1,55 @@
+/* Some of the contributions to one reduction, combined. */
+#ifndef RUNTIME_MODEL_TALLY_H
+#define RUNTIME_MODEL_TALLY_H
+
+#include "runtime/base/text.h"
+#include "runtime/model/operation.h"
+#include "runtime/transport/message.h"
+
+/* What all contributions to a reduction agree on. */
+struct terms {
+    tern_ref to;
+    uint64_t collection; /* that it is over; 0 for a subset */
+    uint64_t members;    /* of a subset */
+    uint64_t tag;
+    uint64_t count; /* items */
+    uint16_t entry; /* NO_ENTRY for a roll call */
+    uint16_t op;
+};
+
+struct tally {
+    struct terms terms;
+    struct operation operation;
+    uint64_t weight, contributions;
+    uint64_t follows; /* one past the tag of the reduction that has to finish first, or 0 */
+    char *data;
+};
+
+void tally_open(struct tally *tally, const struct terms *terms);
+void tally_close(struct tally *tally);
+
+/* Names a reduction in a table. */
+struct key tally_key(const struct terms *terms);
+
+_Noreturn COLD void tally_refuse(const struct terms *a, const struct terms *b);
+
+HOT void tally_require_terms(const struct tally *tally, const struct terms *terms) {
+    const struct terms *own = &tally->terms;
+    if (unlikely((own->to.collection_ ^ terms->to.collection_) |
+                 (own->to.key_[0] ^ terms->to.key_[0]) | (own->to.key_[1] ^ terms->to.key_[1]) |
+                 (own->to.key_[2] ^ terms->to.key_[2]) | (own->members ^ terms->members) |
+                 (own->count ^ terms->count) | (uint64_t)(own->op ^ terms->op)))
+        tally_refuse(own, terms);
+}
+
+/* Sends a tally to a rank, and empties it. */
+void tally_send(struct tally *tally, enum msg_kind kind, int rank);
+
+/* Reads a message that tally_send made. */
+struct terms tally_terms_of(const struct msg *m);
+void tally_merge(struct tally *tally, const struct msg *m);
+
+/* Adds, for instance, "the reduction for decide with tag 3". */
+void tally_describe(struct text *text, const struct terms *terms);
+
+#endif

@@ -1,0 +1,15 @@
+/* Messages that wait on their sender's rank until their time has come. */
+#ifndef RUNTIME_MODEL_TIMER_H
+#define RUNTIME_MODEL_TIMER_H
+
+#include "runtime/base/hints.h"
+
+#include <stdint.h>
+
+/* When the next one is due, in ticks; UINT64_MAX if there is none. */
+extern HIDDEN uint64_t timers_due;
+
+void timers_fire(void);
+void timers_close(void);
+
+#endif

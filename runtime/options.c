@@ -1,0 +1,179 @@
+#include "runtime/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char PREFIX[] = "--tern-";
+
+static bool read_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most;
+}
+
+static bool read_either(const char *text, const char *no, const char *yes, bool *choice) {
+    *choice = !strcasecmp(text, yes);
+    return *choice || !strcasecmp(text, no);
+}
+
+static bool read_text(const char *text, char *to, size_t room) {
+    return *text && (size_t)snprintf(to, room, "%s", text) < room;
+}
+
+static bool set_lb(struct options *options, const char *text) {
+    return read_text(text, options->lb, sizeof options->lb);
+}
+
+static bool set_lb_period(struct options *options, const char *text) {
+    options->lb_period = 0;
+    return !strcasecmp(text, "auto") || read_number(text, 1, INT64_MAX, &options->lb_period);
+}
+
+static bool set_lb_memory(struct options *options, const char *text) {
+    const bool good = read_number(text, 1, UINT32_MAX, &options->lb_memory);
+    options->lb_memory <<= 20;
+    return good;
+}
+
+static bool set_lb_dump(struct options *options, const char *text) {
+    return read_text(text, options->lb_dump, sizeof options->lb_dump);
+}
+
+static bool set_lb_log(struct options *options, const char *text) {
+    return read_either(text, "0", "1", &options->lb_log);
+}
+
+static bool set_chaos(struct options *options, const char *text) {
+    options->chaos = true;
+    return read_number(text, 0, UINT64_MAX, &options->chaos_seed);
+}
+
+static bool set_transport(struct options *options, const char *text) {
+    return read_either(text, "auto", "mpi", &options->only_mpi);
+}
+
+static bool set_bind(struct options *options, const char *text) {
+    return read_either(text, "auto", "none", &options->unbound);
+}
+
+static bool set_counter_start(struct options *options, const char *text) {
+    return read_number(text, 0, (uint64_t)1 << 38, &options->counter_start);
+}
+
+static bool set_help(struct options *options, const char *text) {
+    return read_either(text, "0", "1", &options->help);
+}
+
+static const struct flag {
+    const char *name;
+    const char *value; /* NULL for a switch */
+    bool (*set)(struct options *options, const char *text);
+    const char *expected;
+    const char *help;
+} flags[] = {
+    {"tern-lb", "STRATEGY", set_lb, "a strategy's name",
+     "auto (default), none, greedy, refine, graph, diffuse, rotate, or the program's own"},
+    {"tern-lb-period", "auto|STEPS", set_lb_period, "auto or a number of steps from 1 up",
+     "when to balance; auto (default) does when it would pay"},
+    {"tern-lb-memory", "MIB", set_lb_memory, "a number of mebibytes from 1 up",
+     "the most serialised state that balancing may put on a rank; default no limit"},
+    {"tern-lb-dump", "DIR", set_lb_dump, "a directory",
+     "write the loads at each balancing step and at the end, for tern replay"},
+    {"tern-lb-log", NULL, set_lb_log, "0 or 1",
+     "print each balancing decision, its reason and its gain, on standard error"},
+    {"tern-chaos", "SEED", set_chaos, "a whole number from 0 up",
+     "shuffle delivery, and serialise and move objects at random, to expose a program's bugs"},
+    {"tern-transport", "auto|mpi", set_transport, "auto or mpi",
+     "mpi: use MPI within a host too, instead of shared memory"},
+    {"tern-bind", "auto|none", set_bind, "auto or none",
+     "auto (default) divides the given cores among a host's ranks, if there are enough"},
+    {"tern-counter-start", "N", set_counter_start, "a number from 0 to 2^38",
+     "start Tern's own counters at N, to test large counts"},
+    {"tern-help", NULL, set_help, "0 or 1", "print this and exit"},
+};
+
+/* Spaces and line ends creep into job scripts. */
+static bool apply(struct options *options, const struct flag *flag, const char *value) {
+    char trimmed[PATH_MAX];
+    while (isspace((unsigned char)*value))
+        value++;
+    size_t length = strlen(value);
+    while (length && isspace((unsigned char)value[length - 1]))
+        length--;
+    if (length >= sizeof trimmed)
+        return false;
+    memcpy(trimmed, value, length);
+    trimmed[length] = 0;
+    return flag->set(options, trimmed);
+}
+
+static void complain(struct text *problem, const char *dashes, const char *name, const char *value,
+                     const struct flag *flag) {
+    if (!problem->length)
+        text_add(problem, "bad value \"%.80s\" for %s%s: expected %s", value, dashes, name,
+                 flag->expected);
+}
+
+static void read_environment(struct options *options, struct text *problem) {
+    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        char name[32] = "";
+        for (size_t i = 0; flag->name[i]; i++)
+            name[i] = (char)(flag->name[i] == '-' ? '_' : toupper(flag->name[i]));
+        const char *value = getenv(name);
+        if (value && *value && !apply(options, flag, value))
+            complain(problem, "", name, value, flag);
+    }
+}
+
+/* Reads the flag in words[1], and returns how many words it took. */
+static int read_flag(struct options *options, int count, char **words, struct text *problem) {
+    struct option known[COUNT_OF(flags) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        known[i] = (struct option){flags[i].name,
+                                   flags[i].value ? required_argument : optional_argument, NULL, 0};
+    int index = 0;
+    optind = 0;
+    const int found = getopt_long(count, words, "+:", known, &index);
+    if (found == 0) {
+        const char *value = optarg ? optarg : "1";
+        if (!apply(options, &flags[index], value))
+            complain(problem, "--", flags[index].name, value, &flags[index]);
+    } else if (!problem->length) {
+        text_add(problem,
+                 found == ':' ? "%.80s needs a value; see --tern-help"
+                              : "unknown flag %.80s; --tern-help lists the flags",
+                 words[1]);
+    }
+    const int taken = optind - 1;
+    optind = 0; /* so that the program's own getopt starts afresh */
+    return taken;
+}
+
+void options_read(struct options *options, int *argc, char **argv, struct text *problem) {
+    *options = (struct options){.lb = "auto"};
+    read_environment(options, problem);
+    int kept = MIN_OF(*argc, 1);
+    bool ended = false;
+    for (int at = kept; at < *argc;) {
+        ended |= !strcmp(argv[at], "--");
+        if (!ended && !strncmp(argv[at], PREFIX, strlen(PREFIX)))
+            at += read_flag(options, MIN_OF(*argc - at + 1, 3), argv + at - 1, problem);
+        else
+            argv[kept++] = argv[at++];
+    }
+    argv[kept] = NULL;
+    *argc = kept;
+}
+
+void options_print_help(FILE *to) {
+    (void)fprintf(to, "Tern's flags. Each can be set in the environment too: --tern-lb-period as "
+                      "TERN_LB_PERIOD.\n\n");
+    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+        (void)fprintf(to, "  --%s%s%s\n      %s\n", flag->name, flag->value ? "=" : "",
+                      flag->value ? flag->value : "", flag->help);
+}

@@ -1,0 +1,25 @@
+/* The loop that polls the transport, runs handlers, and sleeps when there are none to run. */
+#ifndef RUNTIME_SCHEDULER_H
+#define RUNTIME_SCHEDULER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How long a wait has lasted. Start it zeroed. */
+struct backoff {
+    uint64_t since;
+    unsigned yields;
+};
+
+/* Returns when a pause is due. */
+void scheduler_run(void);
+
+/* Handles what has come. Returns whether that was more than the runtime's own housekeeping. */
+bool scheduler_poll(void);
+
+/* One round of any wait: polls, and if nothing has come spins or sleeps a little. */
+void scheduler_wait(struct backoff *backoff);
+
+void scheduler_close(void);
+
+#endif

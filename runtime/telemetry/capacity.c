@@ -1,0 +1,104 @@
+#include "runtime/telemetry/capacity.h"
+
+#include "runtime/telemetry/hooks.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <unistd.h>
+
+enum { CHAIN = 1000, SAMPLES_A_SPEED = 16 };
+
+/* Smaller differences are more often noise than real. */
+static const double SPEED_NOISE = 0.15;
+static const double SHARE_NOISE = 0.12;
+static const double SHARE_MEMORY_SECONDS = 0.1;
+
+static struct {
+    int schedstat;
+    uint64_t waited; /* nanoseconds, as the kernel counts them */
+    uint64_t sampled_at, waited_then, slept_then;
+    double awake, kept_waiting; /* seconds, fading */
+    double reference, quickest;
+    int samples;
+    double speed;
+} capacity;
+
+/* Each link waits for the last, so the time follows the clock rate and nothing else. */
+static double time_chain(void) {
+    const uint64_t start = clock_ticks();
+    uint64_t x = start;
+    for (int i = 0; i < CHAIN; i++) {
+        x = x * x + 1;
+        __asm__ volatile("" : "+r"(x));
+    }
+    return clock_seconds(clock_ticks() - start + 1);
+}
+
+uint64_t capacity_newly_waited(void) {
+    char line[96];
+    const ssize_t length = pread(capacity.schedstat, line, sizeof line - 1, 0);
+    if (length <= 0)
+        return 0;
+    line[length] = 0;
+    char *second_field;
+    (void)strtoull(line, &second_field, 10);
+    const uint64_t before = capacity.waited;
+    capacity.waited = strtoull(second_field, NULL, 10);
+    return clock_ticks_in(1e-9 * (double)(capacity.waited - before));
+}
+
+void capacity_open(void) {
+    memset(&capacity, 0, sizeof capacity);
+    capacity.schedstat = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    double quickest = INFINITY;
+    for (int i = 0; i < SAMPLES_A_SPEED; i++)
+        quickest = fmin(quickest, time_chain());
+    capacity.reference = world_least(quickest);
+    capacity.quickest = INFINITY;
+    capacity.speed = 1;
+    /* As if it had had the core to itself for a while: one stray turn then means little. */
+    capacity.awake = SHARE_MEMORY_SECONDS / 4;
+    (void)capacity_newly_waited();
+    capacity.waited_then = capacity.waited;
+    capacity.sampled_at = clock_ticks();
+}
+
+void capacity_close(void) {
+    if (capacity.schedstat >= 0)
+        close(capacity.schedstat);
+}
+
+static void sample_speed(void) {
+    capacity.quickest = fmin(capacity.quickest, time_chain());
+    if (++capacity.samples < SAMPLES_A_SPEED)
+        return;
+    const double speed = capacity.reference / capacity.quickest;
+    if (fabs(speed - 1) < SPEED_NOISE)
+        capacity.speed = 1;
+    else if (fabs(speed / capacity.speed - 1) > SPEED_NOISE / 2)
+        capacity.speed = speed;
+    telemetry.work_of_a_tick = clock_tick_seconds * capacity.speed;
+    capacity.quickest = INFINITY;
+    capacity.samples = 0;
+}
+
+void capacity_sample(void) {
+    sample_speed();
+    (void)capacity_newly_waited();
+    const uint64_t now = clock_ticks();
+    const double awake =
+        fmax(0, clock_seconds(now - capacity.sampled_at - (telemetry.slept - capacity.slept_then)));
+    const double kept = exp(-awake / SHARE_MEMORY_SECONDS);
+    capacity.awake = capacity.awake * kept + awake;
+    capacity.kept_waiting = capacity.kept_waiting * kept +
+                            fmin(awake, 1e-9 * (double)(capacity.waited - capacity.waited_then));
+    capacity.sampled_at = now;
+    capacity.waited_then = capacity.waited;
+    capacity.slept_then = telemetry.slept;
+}
+
+double capacity_now(void) {
+    /* On a crowded host ranks wait for each other, and moving work among them changes nothing. */
+    const double lost = host.crowded ? 0 : capacity.kept_waiting / capacity.awake;
+    return capacity.speed * (lost < SHARE_NOISE ? 1 : fmax(1 - lost, 0.05));
+}

@@ -1,0 +1,19 @@
+/* How much work this rank gets done in a second: its core's speed, times its share of that core. */
+#ifndef RUNTIME_TELEMETRY_CAPACITY_H
+#define RUNTIME_TELEMETRY_CAPACITY_H
+
+#include <stdint.h>
+
+/* Collective. The job's fastest core has speed 1. */
+void capacity_open(void);
+void capacity_close(void);
+
+/* The ticks since the last call in which this thread could have run, but another did. */
+uint64_t capacity_newly_waited(void);
+
+/* Takes a sample, which costs about two microseconds. */
+void capacity_sample(void);
+
+double capacity_now(void);
+
+#endif

@@ -1,0 +1,67 @@
+#include "runtime/telemetry/edges.h"
+
+#include "runtime/telemetry/hooks.h"
+
+enum { SAMPLES_A_TICK = 48, MOST_EDGES = 1 << 16, MOST_EDGES_IF_ALL = 1 << 24 };
+
+static struct {
+    struct table positions; /* in `list`, plus one */
+    VECTOR(struct load_edge) list;
+    unsigned rarity; /* one send in 2^rarity is recorded */
+    unsigned samples;
+    bool all;
+} edges;
+
+void telemetry_record_all_edges(void) {
+    edges.all = true;
+}
+
+static void add(uint64_t from, uint64_t to, size_t bytes) {
+    const struct key key = {{from, to}};
+    uint64_t position = table_get(&edges.positions, key).number;
+    if (!position) {
+        if (edges.list.count >= (edges.all ? MOST_EDGES_IF_ALL : MOST_EDGES))
+            return;
+        vector_add(&edges.list, (struct load_edge){.from = from, .to = to});
+        position = edges.list.count;
+        table_set(&edges.positions, key, (union value){position});
+    }
+    const double stands_for = (double)((uint64_t)1 << edges.rarity);
+    edges.list.at[position - 1].messages += stands_for;
+    edges.list.at[position - 1].bytes += stands_for * (double)bytes;
+}
+
+void edges_record(uint64_t collection, uint64_t hash, size_t bytes) {
+    const struct collection *to = collection_find(collection);
+    const struct object *from = rt.object;
+    if (to && from->collection)
+        add(edges_id(from->collection->space, key_hash(from->key)), edges_id(to->space, hash),
+            bytes);
+    if (!edges.all && ++edges.samples % SAMPLES_A_TICK == 0)
+        edges.rarity++;
+    /* A fixed stride would keep hitting the same sends of a regular pattern. */
+    telemetry.until_edge = 1 + random_next(&rt.random) % (((uint64_t)2 << edges.rarity) - 1);
+}
+
+void edges_tick(void) {
+    if (edges.rarity && edges.samples < SAMPLES_A_TICK / 4) {
+        edges.rarity--;
+        telemetry.until_edge = (telemetry.until_edge + 1) / 2;
+    }
+    edges.samples = 0;
+}
+
+struct load_edge *edges_take(size_t *count) {
+    struct load_edge *list = edges.list.at;
+    *count = edges.list.count;
+    edges.list.at = NULL;
+    vector_free(&edges.list);
+    table_free(&edges.positions);
+    return list;
+}
+
+void edges_close(void) {
+    vector_free(&edges.list);
+    table_free(&edges.positions);
+    memset(&edges, 0, sizeof edges);
+}

@@ -1,0 +1,66 @@
+/* Measuring, as the runtime's hot paths do it. */
+#ifndef RUNTIME_TELEMETRY_HOOKS_H
+#define RUNTIME_TELEMETRY_HOOKS_H
+
+#include "runtime/model/object.h"
+#include "runtime/telemetry.h"
+
+struct entry_totals {
+    uint64_t ticks, calls;
+};
+
+struct telemetry {
+    struct entry_totals *entries;
+    uint64_t long_ticks;   /* an interval this long may hide a turn of another process */
+    uint64_t until_edge;   /* sends until the next one is recorded */
+    double work_of_a_tick; /* in seconds on a rank of capacity 1 */
+    double step_work;      /* of the objects here */
+    double marked_work, largest;
+    uint64_t marks, steppers, step;
+    uint64_t forwarded, arrivals;
+    uint64_t began, slept, paused; /* in ticks */
+    uint64_t pauses;
+    double imbalance;
+};
+
+extern HIDDEN struct telemetry telemetry;
+
+void telemetry_open(void);
+void telemetry_close(void);
+
+/* What is left of a long interval without the time that this thread waited for a processor. */
+COLD uint64_t telemetry_own_part(uint64_t ticks);
+
+/* Reads the clock, and returns the thread's own ticks since the last reading. */
+HOT uint64_t telemetry_lap(void) {
+    const uint64_t now = clock_ticks();
+    const uint64_t ticks = now - rt.now;
+    rt.now = now;
+    return unlikely(ticks > telemetry.long_ticks) ? telemetry_own_part(ticks) : ticks;
+}
+
+/* One reading of the clock ends this handler and starts the next. */
+HOT uint64_t telemetry_handler_ended(const tern_entry_ *entry) {
+    const uint64_t ticks = telemetry_lap();
+    telemetry.entries[entry->id].ticks += ticks;
+    telemetry.entries[entry->id].calls++;
+    return ticks;
+}
+
+struct entry_totals telemetry_all_entries(void);
+
+void telemetry_step_ended(struct object *object);
+void telemetry_set_load(struct object *object, float load);
+
+/* An object comes to this rank, or leaves it. */
+void telemetry_join(const struct object *object);
+void telemetry_leave(const struct object *object);
+
+COLD void edges_record(uint64_t collection, uint64_t key_hash, size_t bytes);
+
+HOT void telemetry_sent(uint64_t collection, struct key key, size_t bytes) {
+    if (unlikely(!--telemetry.until_edge))
+        edges_record(collection, key_hash(key), bytes);
+}
+
+#endif
