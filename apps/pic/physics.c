@@ -67,12 +67,16 @@ static inline double offset(double position, double begin, double end) {
     return (position >= end ? 1.0 : 0.0) - (position < begin ? 1.0 : 0.0);
 }
 
-/* A particle's heading is 3 dx + dy, for the offset of the tile that it lands in. */
-APP_VECTORISED static void push(struct batch *restrict batch, const struct field *restrict field,
-                                int32_t *restrict heading) {
+/* A batch is moved in slices, so that the loads for the next batch can be spread among them. */
+enum { SLICE = 32 };
+
+/* Moves particles `begin` to `end`, and says whether any left the tile. A heading is 3 dx + dy, for
+ * the offset of the tile that the particle lands in. */
+APP_VECTORISED static bool push(struct batch *restrict batch, size_t begin, size_t end,
+                                const struct field *restrict field, int32_t *restrict heading) {
     const struct field f = *field;
-    const size_t count = batch->count;
-    for (size_t i = 0; i < count; i++) {
+    uint32_t leavers = 0;
+    for (size_t i = begin; i < end; i++) {
         const struct force force = force_at(batch->x[i], batch->y[i], batch->id[i], f.charge);
         const double x = batch->x[i] + batch->vx[i] + force.x / 2 + f.side;
         const double y = batch->y[i] + batch->vy[i] + force.y / 2 + f.side;
@@ -81,6 +85,20 @@ APP_VECTORISED static void push(struct batch *restrict batch, const struct field
         batch->vx[i] += force.x;
         batch->vy[i] += force.y;
         heading[i] = (int32_t)(3 * offset(x, f.left, f.right) + offset(y, f.bottom, f.top));
+        leavers |= (uint32_t)heading[i];
+    }
+    return leavers != 0;
+}
+
+/* The processor can't guess where the next batch lies. */
+static inline void prefetch_slice(const struct batch *batch, size_t begin) {
+    const size_t per_cache_line = 8;
+    for (size_t i = begin; i < begin + SLICE; i += per_cache_line) {
+        __builtin_prefetch(&batch->x[i]);
+        __builtin_prefetch(&batch->y[i]);
+        __builtin_prefetch(&batch->vx[i]);
+        __builtin_prefetch(&batch->vy[i]);
+        __builtin_prefetch(&batch->id[i]);
     }
 }
 
@@ -94,29 +112,23 @@ static void post(struct outbox *outbox, struct particle particle) {
     outbox->particles[outbox->count++] = particle;
 }
 
-/* Most particles stay, so they are skipped in groups. */
-enum { GROUP = 16 };
-
-static bool all_stay(const int32_t heading[GROUP]) {
-    uint32_t any = 0;
-    for (size_t i = 0; i < GROUP; i++)
-        any |= (uint32_t)heading[i];
-    return any == 0;
-}
-
 /* From the top down, so that each hole is filled by a particle that has moved and stays. */
-static void take_leavers(struct particles *set, struct batch *batch, const int32_t *heading,
-                         struct outbox outbox[3][3]) {
-    for (size_t end = batch->count; end > 0;) {
-        const size_t begin = end > GROUP ? end - GROUP : 0;
-        if (end < GROUP || !all_stay(&heading[begin]))
-            for (size_t i = end; i-- > begin;)
-                if (heading[i] != 0) {
-                    const uint32_t box = (uint32_t)(heading[i] + 4);
-                    post(&outbox[box / 3][box % 3], batch_get(batch, i));
-                    particles_remove(set, batch, i);
-                }
-        end = begin;
+static void step_batch(struct particles *set, struct batch *batch, const struct field *field,
+                       struct outbox outbox[3][3]) {
+    const struct batch *next = batch->below;
+    int32_t heading[BATCH_SIZE];
+    for (size_t end = batch->count, begin = 0; end > 0; end = begin) {
+        begin = (end - 1) / SLICE * SLICE;
+        if (next)
+            prefetch_slice(next, begin);
+        if (!push(batch, begin, end, field, heading))
+            continue;
+        for (size_t i = end; i-- > begin;)
+            if (heading[i] != 0) {
+                const uint32_t box = (uint32_t)(heading[i] + 4);
+                post(&outbox[box / 3][box % 3], batch_get(batch, i));
+                particles_remove(set, batch, i);
+            }
     }
 }
 
@@ -131,11 +143,9 @@ void physics_step(const struct problem *problem, struct region region, struct pa
         .bottom = side + (double)region.y.begin,
         .top = side + (double)region.y.end,
     };
-    int32_t heading[BATCH_SIZE] = {0};
     for (struct batch *batch = set->top, *below = NULL; batch; batch = below) {
         below = batch->below;
-        push(batch, &field, heading);
-        take_leavers(set, batch, heading, outbox);
+        step_batch(set, batch, &field, outbox);
     }
 }
 
