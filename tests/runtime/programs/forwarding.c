@@ -1,0 +1,143 @@
+/* However often objects have moved, reaching them stays cheap. */
+#include "scenario.h"
+
+enum { TOURISTS = 20, LAPS = 12, CALLS = 20 };
+
+struct name {
+    char family[4];
+    int number;
+};
+
+static tern_ref tourist_at(tern_collection tourists, int number) {
+    return tern_at_key(tourists, &(struct name){"tour", number});
+}
+
+struct trip {
+    tern_callback done;
+    uint64_t balancing_steps; /* to go on until; with 0, tourists move by themselves */
+    int hops;
+};
+struct tourist {
+    struct trip trip;
+};
+#define TOURIST_ENTRIES(X)                   \
+    X(SIGNAL, tourist_init)                  \
+    X(MESSAGE, tourist_set_out, struct trip) \
+    X(SIGNAL, tourist_go)                    \
+    X(MESSAGE, tourist_decide, uint64_t)     \
+    X(MESSAGE, tourist_answer, tern_callback)
+PLAIN_OBJECT(tourist, TOURIST_ENTRIES);
+
+static void tourist_init(UNUSED struct tourist *self) {}
+
+static void tourist_set_out(struct tourist *self, const struct trip *trip) {
+    self->trip = *trip;
+    tourist_go(self);
+}
+
+static void tourist_go(struct tourist *self) {
+    if (self->trip.hops-- > 0) {
+        tern_signal(tourist_go, tern_self());
+        move_by(1);
+    } else {
+        tern_allreduce(tourist_decide, TERN_MIN, &(uint64_t){tern_get_stats().balancing_steps});
+    }
+}
+
+static void tourist_decide(struct tourist *self, const uint64_t *balancing_steps) {
+    if (*balancing_steps < self->trip.balancing_steps)
+        tern_step(tourist_go);
+    else
+        tern_contribute_signal(self->trip.done, TERN_NEXT_TAG);
+}
+
+static void tourist_answer(UNUSED struct tourist *self, const tern_callback *reply) {
+    tern_call_signal(*reply);
+}
+
+/* From each rank, calls each tourist CALLS times, one call after another. */
+struct campaign {
+    tern_collection tourists;
+    tern_callback done;
+};
+struct caller {
+    struct campaign campaign;
+    int calls;
+};
+#define CALLER_ENTRIES(X) X(MESSAGE, caller_init, struct campaign) X(SIGNAL, caller_call)
+PLAIN_OBJECT(caller, CALLER_ENTRIES);
+
+static void caller_init(struct caller *self, const struct campaign *campaign) {
+    self->campaign = *campaign;
+    caller_call(self);
+}
+
+static void caller_call(struct caller *self) {
+    const tern_callback reply = tern_callback_to(caller_call, tern_self());
+    if (self->calls < CALLS * TOURISTS)
+        tern_send(tourist_answer, tourist_at(self->campaign.tourists, self->calls++ % TOURISTS),
+                  &reply);
+    else
+        tern_contribute_signal(self->campaign.done, 0);
+}
+
+/* After a short trip and after a long one: survey, call, survey. */
+struct guide {
+    struct trip trips[2];
+    tern_collection tourists;
+    int surveys;
+    uint64_t forwarded;
+};
+#define GUIDE_ENTRIES(X) \
+    X(ARRAY, guide_init, struct trip) X(SIGNAL, guide_ask) X(MESSAGE, guide_review, struct survey)
+PLAIN_OBJECT(guide, GUIDE_ENTRIES);
+
+static void send_off(const struct guide *self, struct trip trip) {
+    trip.done = tern_callback_to(guide_ask, tern_self());
+    tern_send(tourist_set_out, tern_all(self->tourists), &trip);
+}
+
+static void guide_init(struct guide *self, const struct trip *trips, size_t count) {
+    CHECK(count == 2);
+    tern_pin(true);
+    *self = (struct guide){.trips = {trips[0], trips[1]},
+                           .tourists = tern_create_empty(tourist, tern_keyed())};
+    for (int i = 0; i < TOURISTS; i++)
+        tern_insert_signal(tourist_init, tourist_at(self->tourists, i), TERN_ANY_RANK);
+    tern_commit(self->tourists);
+    send_off(self, trips[0]);
+}
+
+static void guide_ask(UNUSED struct guide *self) {
+    take_survey(tern_callback_to(guide_review, tern_self()));
+}
+
+static void guide_review(struct guide *self, const struct survey *survey) {
+    if (self->surveys++ % 2 == 0) {
+        self->forwarded = survey->stats.forwarded;
+        const struct campaign campaign = {self->tourists, tern_callback_to(guide_ask, tern_self())};
+        tern_create(caller_init, tern_each_rank(), &campaign);
+        return;
+    }
+    /* A rank's first call to a tourist may make a short detour; its later ones make none. */
+    CHECK(survey->stats.forwarded - self->forwarded <= 2 * TOURISTS * (uint64_t)tern_ranks());
+    if (self->surveys == 2) {
+        send_off(self, self->trips[1]);
+        return;
+    }
+    const uint64_t moves = self->trips[1].balancing_steps + (uint64_t)self->trips[1].hops;
+    CHECK(survey->stats.arrivals >= TOURISTS * moves);
+    pass();
+}
+
+SPECIAL(after_a_dozen_laps) {
+    const struct trip trips[] = {{.hops = 1}, {.hops = LAPS * tern_ranks() + 2}};
+    tern_create_array(guide_init, tern_grid(1), trips, LENGTH(trips));
+    return 1;
+}
+
+SPECIAL(after_300_balancing_steps) {
+    const struct trip trips[] = {{.balancing_steps = 3}, {.balancing_steps = 300}};
+    tern_create_array(guide_init, tern_grid(1), trips, LENGTH(trips));
+    return 1;
+}
