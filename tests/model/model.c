@@ -26,29 +26,42 @@ static bool happened_before(const struct model *model, int op, const struct cloc
     return op != NONE && knows(model, clock, op);
 }
 
+static bool is_broadcast_by_doer(const struct model *model, const struct letter *letter, int op) {
+    const struct op *ops = model->program->ops;
+    return is_ordered_broadcast(&ops[letter->op]) && ops[letter->op].actor == ops[op].actor;
+}
+
 static enum fate fate_at_root(const struct model *model, const struct letter *letter,
                               const struct member *root) {
-    const struct op *ops = model->program->ops;
     if (root->committed == NONE)
         return SURELY;
     const struct round *round =
         letter->round == NONE ? NULL : &model->program->rounds[letter->round];
     if (round && round->collection == letter->to.collection)
         return root->missed[round->series] >> round->number & 1 ? NEVER : SURELY;
-    if (is_ordered_broadcast(&ops[letter->op]) &&
-        ops[letter->op].actor == ops[root->committed].actor)
+    if (is_broadcast_by_doer(model, letter, root->committed))
         return letter->op > root->committed ? SURELY : NEVER;
     if (happened_before(model, root->born, &letter->clock))
         return SURELY;
     return happened_before(model, letter->settled, &root->at_birth) ? NEVER : MAYBE;
 }
 
+/* Destruction is ordered like a broadcast, and is over at the next quiescence. */
+static bool is_dropped(const struct model *model, const struct letter *letter) {
+    const int destroyed = model->groups[letter->to.collection].destroyed;
+    if (!happened_before(model, destroyed, &letter->clock))
+        return false;
+    for (int op = destroyed; op < letter->op; op++)
+        if (model->program->ops[op].kind == OP_QUIET && knows(model, &letter->clock, op))
+            return true;
+    return is_broadcast_by_doer(model, letter, destroyed);
+}
+
 enum fate fate_of(const struct model *model, const struct letter *letter, int actor) {
     const struct address home = model->program->scripts[actor].home;
     const struct member *member = &model->members[actor];
     if (home.collection != letter->to.collection ||
-        (letter->to.slot != EVERY && letter->to.slot != home.slot) ||
-        happened_before(model, model->groups[home.collection].destroyed, &letter->clock))
+        (letter->to.slot != EVERY && letter->to.slot != home.slot) || is_dropped(model, letter))
         return NEVER;
     enum fate fate = SURELY;
     if (letter->to.slot == EVERY)
