@@ -70,12 +70,11 @@ static inline double offset(double position, double begin, double end) {
 /* A batch is moved in slices, so that the loads for the next batch can be spread among them. */
 enum { SLICE = 32 };
 
-/* Moves particles `begin` to `end`, and says whether any left the tile. A heading is 3 dx + dy, for
- * the offset of the tile that the particle lands in. */
-APP_VECTORISED static bool push(struct batch *restrict batch, size_t begin, size_t end,
-                                const struct field *restrict field, int32_t *restrict heading) {
+/* Moves particles `begin` to `end`, and returns a bit for each that left the tile. A heading is
+ * 3 dx + dy, for the offset of the tile that the particle lands in. */
+APP_VECTORISED static uint32_t push(struct batch *restrict batch, size_t begin, size_t end,
+                                    const struct field *restrict field, int32_t *restrict heading) {
     const struct field f = *field;
-    uint32_t leavers = 0;
     for (size_t i = begin; i < end; i++) {
         const struct force force = force_at(batch->x[i], batch->y[i], batch->id[i], f.charge);
         const double x = batch->x[i] + batch->vx[i] + force.x / 2 + f.side;
@@ -85,9 +84,11 @@ APP_VECTORISED static bool push(struct batch *restrict batch, size_t begin, size
         batch->vx[i] += force.x;
         batch->vy[i] += force.y;
         heading[i] = (int32_t)(3 * offset(x, f.left, f.right) + offset(y, f.bottom, f.top));
-        leavers |= (uint32_t)heading[i];
     }
-    return leavers != 0;
+    uint32_t leavers = 0;
+    for (uint32_t bit = 0; bit < (uint32_t)(end - begin); bit++)
+        leavers |= (uint32_t)(heading[begin + bit] != 0) << bit;
+    return leavers;
 }
 
 /* The processor can't guess where the next batch lies. */
@@ -121,14 +122,14 @@ static void step_batch(struct particles *set, struct batch *batch, const struct 
         begin = (end - 1) / SLICE * SLICE;
         if (next)
             prefetch_slice(next, begin);
-        if (!push(batch, begin, end, field, heading))
-            continue;
-        for (size_t i = end; i-- > begin;)
-            if (heading[i] != 0) {
-                const uint32_t box = (uint32_t)(heading[i] + 4);
-                post(&outbox[box / 3][box % 3], batch_get(batch, i));
-                particles_remove(set, batch, i);
-            }
+        for (uint32_t leavers = push(batch, begin, end, field, heading); leavers != 0;) {
+            const uint32_t highest = 31 - (uint32_t)__builtin_clz(leavers);
+            leavers ^= 1U << highest;
+            const size_t i = begin + highest;
+            const uint32_t box = (uint32_t)(heading[i] + 4);
+            post(&outbox[box / 3][box % 3], batch_get(batch, i));
+            particles_remove(set, batch, i);
+        }
     }
 }
 
