@@ -66,6 +66,8 @@ enum fate fate_of(const struct model *model, const struct letter *letter, int ac
     enum fate fate = SURELY;
     if (letter->to.slot == EVERY)
         fate = fate_at_root(model, letter, &model->members[member->root]);
+    else if (model->program->ops[letter->op].kind == OP_EXPECT)
+        fate = model->program->ops[letter->op].actor == actor ? SURELY : NEVER;
     else if (happened_before(model, member->deleted, &letter->clock))
         fate = NEVER;
     else if (member->previous != NONE &&
