@@ -11,20 +11,16 @@ enum { KIB = 1024, MIB = 1024 * 1024 };
 
 #define HOP(name, size, count, how, ...) \
     {name, 2, .kernel = run_payload, .work = {2, size, count, .variant = (how)}, \
-     .floor = floor_copy, \
-     .raw = raw_hop, .twin = "payload", .goals = {__VA_ARGS__}}
+     .floor = floor_copy, .raw = raw_hop, .twin = "payload", .goals = {__VA_ARGS__}}
 #define LARGE_HOP_GOALS {CHARM, 1.1}, {CHARM_MPI, 0.5}
 
 static const struct bench_case core[] = {
     {"hop-local", 1, .kernel = run_ring, .work = {2, 8, 100000}, .floor = floor_clock,
-     .twin = "ring",
-     .goals = {{CHARM, 0.33}}},
+     .twin = "ring", .goals = {{CHARM, 0.33}}},
     {"hop-local-many", 1, .kernel = run_ring, .work = {100000, 8, 3}, .floor = floor_clock,
-     .twin = "ring",
-     .goals = {{CHARM, 0.5}}},
+     .twin = "ring", .goals = {{CHARM, 0.5}}},
     {"hop", 2, .kernel = run_ring, .work = {2, 8, 20000}, .floor = floor_line, .raw = raw_hop,
-     .twin = "ring",
-     .goals = {{CHARM, 0.5}}},
+     .twin = "ring", .goals = {{CHARM, 0.5}}},
     HOP("hop-1k", KIB, 10000, PLAIN, {CHARM, 0.5}),
     HOP("hop-1k-read", KIB, 10000, READ_ALL, {CHARM, 0.5}),
     HOP("hop-64k", 64 * KIB, 1000, PLAIN, LARGE_HOP_GOALS),
