@@ -66,7 +66,7 @@ static const struct bench_case network[] = {
     .goals = {{0, 0.7, "efficiency", true}}
 
 static const struct bench_case programs[] = {
-    {"stencil", 2, .app = "stencil", .arguments = "--steps 200 --size 2000 --blocks 4x4",
+    {"stencil", 2, .app = "stencil", .arguments = "--steps 300 --size 2000",
      .tiny = "--steps 4 --size 64 --blocks 2x2", .raw_app = "stencil-mpi",
      .goals = {{RAW_MPI, 1.02}}},
     {"pic", 2, PIC(400, 1000000, GEOMETRIC),
@@ -138,11 +138,11 @@ static const struct bench_case features[] = {
 #define AS_GOOD_AS_SWEEP .goals = {{SWEEP, 1.05}, {UNBALANCED}}
 
 static const struct bench_case balancing[] = {
-    {"pic-geometric", 2, PIC(400, 400000, GEOMETRIC), AS_GOOD_AS_SWEEP},
-    {"pic-sinusoidal", 2, PIC(400, 400000, "--k 0 --m 1 --dist sinusoidal"), AS_GOOD_AS_SWEEP},
-    {"pic-linear", 2, PIC(400, 400000, "--k 1 --m 0 --dist linear:1,3"), AS_GOOD_AS_SWEEP},
-    {"pic-patch", 2, PIC(400, 400000, "--k 1 --m 0 --dist patch:0,200,100,200"), AS_GOOD_AS_SWEEP},
-    {"amr", 2, .app = "amr", .arguments = "--steps 400 --levels 5", .tiny = "--steps 4 --levels 2",
+    {"pic-geometric", 2, PIC(400, 640000, GEOMETRIC), AS_GOOD_AS_SWEEP},
+    {"pic-sinusoidal", 2, PIC(400, 640000, "--k 0 --m 1 --dist sinusoidal"), AS_GOOD_AS_SWEEP},
+    {"pic-linear", 2, PIC(400, 640000, "--k 1 --m 0 --dist linear:1,3"), AS_GOOD_AS_SWEEP},
+    {"pic-patch", 2, PIC(400, 640000, "--k 1 --m 0 --dist patch:0,200,100,200"), AS_GOOD_AS_SWEEP},
+    {"amr", 2, .app = "amr", .arguments = "--steps 1200 --levels 5", .tiny = "--steps 4 --levels 2",
      AS_GOOD_AS_SWEEP},
     {"steady", SYNTHETIC(STEADY), AS_GOOD_AS_SWEEP},
     {"drifting", SYNTHETIC(DRIFTING), AS_GOOD_AS_SWEEP},

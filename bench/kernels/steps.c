@@ -4,7 +4,7 @@
 #include <math.h>
 #include <xxhash.h>
 
-enum { SYNTHETIC_UNITS = 32000 };
+enum { SYNTHETIC_UNITS = 40000 };
 
 struct cell {
     tern_ref left, right;
