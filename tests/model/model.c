@@ -276,6 +276,15 @@ static void migrate(struct model *model, int op) {
     member->heading = stays ? o->number : NONE;
 }
 
+static void pin(struct model *model, int op) {
+    const struct op *o = &model->program->ops[op];
+    struct member *member = doer(model, op);
+    const int collection = model->program->scripts[o->actor].home.collection;
+    member->pinned = o->number || model->program->collections[collection].layout == EACH_RANK;
+    if (!member->pinned)
+        member->heading = member->rank = NONE;
+}
+
 void model_begin(struct model *model, const struct program *program) {
     model->program = program;
     model->published = 0;
@@ -309,17 +318,13 @@ void model_apply(struct model *model, int op) {
     case OP_COMMIT: commit(model, op); break;
     case OP_DESTROY: destroy(model, op); break;
     case OP_MIGRATE: migrate(model, op); break;
+    case OP_PIN: pin(model, op); break;
     case OP_SPAWN: conceive(model, o->subject, op); break;
     case OP_QUIET: quiet(model, op); break;
     /* clang-format on */
     case OP_STEP:
     case OP_MARK:
         model->rank_of[op] = member->rank = member->heading;
-        break;
-    case OP_PIN:
-        member->pinned = o->number;
-        if (!member->pinned)
-            member->heading = member->rank = NONE;
         break;
     case OP_PROBE:
         model->groups[o->to.collection].relied_on.seen[o->actor] = (int16_t)(op + 1);
