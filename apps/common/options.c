@@ -95,7 +95,7 @@ static bool read_flags(int argc, char **argv, const app_option *options, size_t 
     if (found == '?' && optopt > 0 && optopt < HELP)
         app_fail("unknown option '-%c'; try --help", optopt);
     if (found == '?')
-        app_fail("unknown option '%s'; try --help", argv[optind - 1]);
+        app_fail("unknown or ambiguous option '%s'; try --help", argv[optind - 1]);
     return found == -1;
 }
 
