@@ -36,7 +36,6 @@ static const struct fault faults[] = {
     {"expect_in_start", LIST("tern_expect", "start")},
     {"index_in_task", LIST("tern_index", "task")},
     {"configure_in_handler", LIST("tern_configure", "culprit_act")},
-    {"send_in_thread", LIST("thread")},
     {"send_in_hook", LIST("lopsided", "23")},
     {"delete_from_grid", LIST("tern_delete", "grid")},
     {"insert_into_grid", LIST("tern_insert", "grid")},
@@ -77,6 +76,11 @@ TEST(a_bad_variable_is_named) {
     assert_refused(o, "tern: ", LIST("TERN_LB", "magic"));
 }
 
+/* That thread can't tell the other ranks, so the launcher ends them. */
+TEST(a_call_from_another_thread_is_refused) {
+    assert_refused(ATTEMPT("faults", 2, "send_in_thread"), "tern: ", LIST("thread"));
+}
+
 TEST(a_lone_rank_explains_itself_too) {
     assert_refused(ATTEMPT("faults", 0, "gather_short"), "tern: ", LIST("culprit_collect", "4711"));
     assert_refused(ATTEMPT("faults", 0, "--tern-speed=11"), "tern: ", LIST("--tern-speed"));
@@ -85,7 +89,7 @@ TEST(a_lone_rank_explains_itself_too) {
 TEST(chaos_exposes_a_forgotten_field) {
     PASSES("faults", 0, "forget_a_field");
     assert_refused(ATTEMPT("faults", 0, "forget_a_field", "--tern-chaos=1"),
-                   "tern: ", LIST("culprit", "serialise"));
+                   "runtime-faults: ", LIST("a field was lost"));
 }
 
 static const struct outcome *with_shared_memory(const char *size, const char *flag) {
@@ -117,6 +121,7 @@ TEST(a_crash_is_traced) {
 int main(int argc, char **argv) {
     const struct CMUnitTest others[] = {
         cmocka_unit_test(a_bad_variable_is_named),
+        cmocka_unit_test(a_call_from_another_thread_is_refused),
         cmocka_unit_test(a_lone_rank_explains_itself_too),
         cmocka_unit_test(chaos_exposes_a_forgotten_field),
         cmocka_unit_test(too_little_shared_memory_is_named),

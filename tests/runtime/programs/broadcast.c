@@ -184,8 +184,9 @@ static void auditor_quiet(UNUSED struct auditor *self) {
 }
 
 static void auditor_check(UNUSED struct auditor *self, const struct survey *survey) {
-    CHECK(survey->stats.copied_bytes >= issue_size);
-    CHECK(survey->stats.copied_bytes <= 2 * issue_size * (size_t)tern_ranks());
+    const size_t copies = survey->stats.copied_bytes / issue_size;
+    if (copies == 0 || copies > 2 * (size_t)tern_ranks())
+        tern_fail("the payload was copied %zu times", copies);
     pass();
 }
 

@@ -39,7 +39,8 @@ static void culprit_collect(UNUSED struct culprit *self, UNUSED const int *const
                             UNUSED size_t n) {}
 
 static void culprit_remember(struct culprit *self) {
-    self->forgotten = 1;
+    if (self->forgotten++ != self->laps)
+        tern_fail("a field was lost");
     if (++self->laps < 200)
         tern_step(culprit_remember);
 }

@@ -99,7 +99,8 @@ struct runner {
     tern_ref pacer;
     long heard;
 };
-#define RUNNER_ENTRIES(X) X(MESSAGE, runner_init, tern_ref) X(MESSAGE, runner_hear, int)
+#define RUNNER_ENTRIES(X) \
+    X(MESSAGE, runner_init, tern_ref) X(MESSAGE, runner_hear, int) X(SIGNAL, runner_report)
 PLAIN_OBJECT(runner, RUNNER_ENTRIES);
 
 static void runner_init(struct runner *self, const tern_ref *pacer) {
@@ -108,10 +109,12 @@ static void runner_init(struct runner *self, const tern_ref *pacer) {
 
 static void runner_hear(struct runner *self, const int *left_in_round) {
     self->heard++;
-    if (*left_in_round > 0)
-        return;
+    if (*left_in_round == 0)
+        tern_step(runner_report);
+}
+
+static void runner_report(struct runner *self) {
     tern_reduce(pacer_lap, self->pacer, TERN_SUM, &self->heard);
-    tern_mark_step();
     move_by(me() == 0);
 }
 
