@@ -1,11 +1,11 @@
 /* greedy: forgets where objects are and deals them out, heaviest first, to the emptiest rank. */
+#include "lb/refine.h"
 #include "lb/rooms.h"
 #include "lb/sort.h"
 #include "lb/strategy.h"
 
 /* Objects without load have nothing to gain from a move. */
-static size_t list_heaviest_first(const lb_placement *start, lb_keyed *order) {
-    const tern_lb_problem *problem = start->problem;
+static size_t list_heaviest_first(const tern_lb_problem *problem, lb_keyed *order) {
     size_t count = 0;
     for (uint32_t i = 0; i < problem->object_count; i++)
         if (lb_movable(problem, i) && problem->objects[i].load > 0)
@@ -14,7 +14,6 @@ static size_t list_heaviest_first(const lb_placement *start, lb_keyed *order) {
     return count;
 }
 
-/* False if an object finds no rank with memory for it. */
 static bool deal(lb_placement *plan, lb_rooms *rooms, const lb_keyed *order, size_t count) {
     for (size_t i = 0; i < count; i++)
         lb_lift(plan, order[i].id);
@@ -30,27 +29,26 @@ static bool deal(lb_placement *plan, lb_rooms *rooms, const lb_keyed *order, siz
     return true;
 }
 
-static bool plan_from(lb_placement *start) {
+bool lb_deal(lb_placement *placement, bool *dealt) {
     lb_placement plan = {0};
     lb_rooms rooms = {0};
-    lb_keyed *order = lb_array(2 * start->problem->object_count, sizeof *order);
-    bool ok = order && lb_placement_clone(&plan, start) && lb_rooms_init(&rooms, &plan);
-    if (ok) {
-        if (deal(&plan, &rooms, order, list_heaviest_first(start, order)))
-            lb_placement_assign(start, &plan);
-        else /* memory is too tight to start from nothing */
-            ok = lb_refine(start->problem, start->to);
-    }
+    lb_keyed *order = lb_array(2 * placement->problem->object_count, sizeof *order);
+    const bool ok = order && lb_placement_clone(&plan, placement) && lb_rooms_init(&rooms, &plan);
+    *dealt = ok && deal(&plan, &rooms, order, list_heaviest_first(plan.problem, order));
+    if (*dealt)
+        lb_placement_assign(placement, &plan);
     lb_rooms_free(&rooms);
     lb_placement_free_clone(&plan);
     free(order);
     return ok;
 }
 
+/* Where memory is too tight to start from nothing, refine finds a way. */
 bool lb_greedy(const tern_lb_problem *problem, int32_t *to) {
-    lb_placement start;
-    const bool ok =
-        lb_placement_init(&start, problem, to) && lb_evacuate(&start) && plan_from(&start);
-    lb_placement_free(&start);
-    return ok;
+    lb_placement placement;
+    bool dealt = false;
+    const bool ok = lb_placement_init(&placement, problem, to) && lb_evacuate(&placement) &&
+                    lb_deal(&placement, &dealt);
+    lb_placement_free(&placement);
+    return ok && (dealt || lb_refine(problem, to));
 }

@@ -12,7 +12,7 @@ typedef struct lb_totals {
     double load;  /* fixed load included */
     double stuck; /* the part of it that cannot move */
     uint64_t bytes;
-    size_t count; /* of objects at the start */
+    size_t count;
 } lb_totals;
 
 typedef struct lb_placement {
@@ -97,6 +97,7 @@ static inline void lb_lift(lb_placement *placement, size_t object) {
     lb_totals *totals = &placement->ranks[placement->to[object]];
     totals->load -= placement->problem->objects[object].load;
     totals->bytes -= placement->problem->objects[object].bytes;
+    totals->count--;
     placement->to[object] = LB_NOWHERE;
 }
 
@@ -104,6 +105,7 @@ static inline void lb_drop(lb_placement *placement, size_t object, int32_t rank)
     lb_totals *totals = &placement->ranks[rank];
     totals->load += placement->problem->objects[object].load;
     totals->bytes += placement->problem->objects[object].bytes;
+    totals->count++;
     placement->to[object] = rank;
 }
 

@@ -21,11 +21,16 @@ lb_repack *lb_repack_new(const lb_placement *start);
 void lb_repack_free(lb_repack *repack);
 lb_attempt lb_repack_under(lb_repack *repack, double limit);
 
-/* Of moving every object that can move. */
+/* Of getting from the start to a placement, and of moving every object that can move. */
+double lb_repack_cost(const lb_repack *repack, const lb_placement *placement);
 double lb_repack_total_cost(const lb_repack *repack);
 
 /* Relieves the slowest rank by single moves and swaps, for a bounded time, until none helps or it
  * takes at most `enough` seconds. */
 void lb_swap_down(lb_placement *placement, double enough);
+
+/* The heart of greedy. If an object finds no rank with memory for it, nothing changes and `dealt`
+ * is false. Returns false if memory ran out. */
+bool lb_deal(lb_placement *placement, bool *dealt);
 
 #endif

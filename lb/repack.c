@@ -96,6 +96,14 @@ void lb_repack_free(lb_repack *repack) {
     free(repack);
 }
 
+double lb_repack_cost(const lb_repack *repack, const lb_placement *placement) {
+    double cost = 0;
+    for (uint32_t i = 0; i < placement->problem->object_count; i++)
+        if (placement->to[i] != repack->start->to[i])
+            cost += cost_of(repack, i);
+    return cost;
+}
+
 double lb_repack_total_cost(const lb_repack *repack) {
     return repack->total_cost;
 }

@@ -12,15 +12,20 @@ int lb_groupings(int32_t rank_count) {
 }
 
 /* First ranks in a row, then ranks from all over the job, in two ways that share few pairs. */
+static int64_t group_of(int64_t rank, int64_t rank_count, int64_t groups, int grouping) {
+    if (grouping == 0)
+        return rank * groups / rank_count;
+    const int64_t skew = grouping == 1 ? 0 : 1 + groups / (GROUP + 1);
+    return (rank + rank / groups * skew) % groups;
+}
+
+/* Leaders are spread evenly over the job, and no rank leads twice. */
 static int32_t leader_of(const lb_diffuse *d, int32_t rank, int grouping) {
-    const int64_t count = d->rank_count;
-    const int64_t groups = (count + GROUP - 1) / GROUP;
     if (grouping == lb_groupings(d->rank_count))
         return rank;
-    if (grouping == 0)
-        return (int32_t)((rank * groups / count * count + groups - 1) / groups);
-    const int64_t skew = grouping == 1 ? 0 : 1 + groups / (GROUP + 1);
-    return (int32_t)((rank + rank / groups * skew) % groups);
+    const int64_t groups = ((int64_t)d->rank_count + GROUP - 1) / GROUP;
+    const int64_t group = group_of(rank, d->rank_count, groups, grouping);
+    return (int32_t)(group * d->rank_count / groups) + 1 + grouping;
 }
 
 /* Tokens that are moving anyway come first, and within each kind the heaviest. */

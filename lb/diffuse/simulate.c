@@ -61,6 +61,10 @@ static size_t size_of(lb_messages messages) {
     return size;
 }
 
+static size_t rank_in_turn(const network *net, size_t turn, bool reverse) {
+    return reverse ? net->rank_count - 1 - turn : turn;
+}
+
 static bool deliver(network *net, bool reverse) {
     size_t size = 0;
     for (size_t r = 0; r < net->rank_count; r++) {
@@ -76,7 +80,7 @@ static bool deliver(network *net, bool reverse) {
         return false;
     char *next = net->bytes + 1; /* a network need not keep alignment */
     for (size_t turn = 0; turn < net->rank_count; turn++) {
-        const size_t r = reverse ? net->rank_count - 1 - turn : turn;
+        const size_t r = rank_in_turn(net, turn, reverse);
         for (size_t i = 0; i < net->ranks[r].sent.count; i++) {
             const lb_message *message = &net->ranks[r].sent.items[i];
             simulated_rank *receiver = &net->ranks[message->rank];
@@ -108,7 +112,8 @@ static lb_diffuse_status run_rank(network *net, size_t r, lb_simulation *simulat
 static bool run_rounds(network *net, lb_simulation *simulation) {
     for (;; simulation->rounds++) {
         size_t done = 0;
-        for (size_t r = 0; r < net->rank_count; r++) {
+        for (size_t turn = 0; turn < net->rank_count; turn++) {
+            const size_t r = rank_in_turn(net, turn, simulation->reverse);
             const lb_diffuse_status status = run_rank(net, r, simulation);
             if (status == LB_DIFFUSE_NO_MEMORY)
                 return false;
@@ -116,7 +121,7 @@ static bool run_rounds(network *net, lb_simulation *simulation) {
         }
         if (done > 0)
             return done == net->rank_count; /* anything else would hang a real job */
-        if (!deliver(net, simulation->reverse_delivery))
+        if (!deliver(net, simulation->reverse))
             return false;
     }
 }

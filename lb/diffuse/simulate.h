@@ -8,7 +8,7 @@ typedef struct lb_simulation {
     /* Optional: a clock, and an array to which each rank's planning time is added. */
     double (*clock)(void);
     double *seconds;
-    bool reverse_delivery; /* hand messages over from the highest sender down */
+    bool reverse; /* run ranks, and hand their messages over, from the highest down */
 
     size_t rounds;       /* exchanges of messages */
     size_t most_traffic; /* bytes that any one rank sent and received in all */

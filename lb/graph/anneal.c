@@ -7,9 +7,9 @@
 #include <math.h>
 
 /* Prices, in units of the mean traffic of an object. */
-static const double FIRST_THRESHOLD = 0.5;
-static const double MOVE_PRICE = 0.05;
-static const double FIRST_OVERLOAD_PRICE = 0.3, LAST_OVERLOAD_PRICE = 100;
+static const double FIRST_THRESHOLD = 0.7;
+static const double MOVE_PRICE = 0.08;
+static const double FIRST_OVERLOAD_PRICE = 1, LAST_OVERLOAD_PRICE = 1000;
 
 /* Small graphs get the most sweeps, large ones as many as visit this many links. */
 static const double FEWEST_SWEEPS = 8, MOST_SWEEPS = 400, LINK_VISITS = 5e7;

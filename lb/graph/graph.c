@@ -6,7 +6,7 @@
 #include "lb/strategy.h"
 
 /* Above the mean: what annealing aims at, and what counts as balanced. */
-static const double AIM = 0.02, BALANCED = 0.029;
+static const double AIM = 0.025, BALANCED = 0.029;
 
 /* How much more traffic is borne to move fewer objects. */
 static const double TRAFFIC_SLACK = 0.07;

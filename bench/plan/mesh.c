@@ -1,0 +1,121 @@
+/* graph on the objects that apps/mesh makes, beside a plain k-way partition by METIS. */
+#include "plan.h"
+
+#include "lb/random.h"
+#include "mesh/cut.h"
+
+#include <metis.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A part's load is its work on links, and a halo has a double for each ghost. */
+static void add_part(lb_case *c, const struct cut *cut, int32_t part) {
+    struct piece piece = cut_piece(cut, part);
+    tern_lb_object *object = &c->objects[part];
+    for (size_t v = 0; v < piece.domain.vertex_count; v++)
+        object->load += 1e-9 * piece.domain.vertices[v].degree * piece.domain.vertices[v].substeps;
+    object->bytes = piece.domain.vertex_count * sizeof(struct vertex) +
+                    piece.domain.link_count * sizeof(struct link) +
+                    piece.domain.value_count * sizeof(double);
+    object->rank = (int32_t)((size_t)part * c->problem.rank_count / c->problem.object_count);
+    for (size_t i = 0; i < piece.export_count; i++) {
+        if (i == 0 || piece.exports[i].part != piece.exports[i - 1].part)
+            lb_case_add_edge(c, (tern_lb_edge){(size_t)part, (size_t)piece.exports[i].part, 0, 1});
+        c->edges[c->problem.edge_count - 1].bytes += sizeof(double);
+    }
+    piece_free(&piece);
+}
+
+static lb_case cut_into_objects(const struct graph *graph, int32_t parts, size_t rank_count) {
+    struct domain whole = domain_of_graph(graph);
+    struct cut cut = cut_graph(graph, &whole, parts);
+    lb_case c;
+    if (!lb_case_init(&c, (size_t)parts, rank_count, whole.link_count))
+        app_fail("out of memory");
+    for (int32_t part = 0; part < parts; part++)
+        add_part(&c, &cut, part);
+    cut_free(&cut);
+    domain_free(&whole);
+    return c;
+}
+
+/* METIS with its defaults, minimising bytes; part p goes to rank p. */
+static bool plain_metis(const tern_lb_problem *problem, int32_t *to) {
+    idx_t count = (idx_t)problem->object_count;
+    idx_t *first = app_allocate(problem->object_count + 1, sizeof *first);
+    idx_t *load = app_allocate(problem->object_count, sizeof *load);
+    idx_t *other = app_allocate(problem->edge_count, sizeof *other);
+    idx_t *bytes = app_allocate(problem->edge_count, sizeof *bytes);
+    for (size_t i = 0; i < problem->edge_count; i++) {
+        const tern_lb_edge *edge = &problem->edges[i];
+        first[edge->from + 1]++;
+        other[i] = (idx_t)edge->to;
+        for (size_t j = 0; j < problem->edge_count; j++)
+            if (j == i ||
+                (problem->edges[j].from == edge->to && problem->edges[j].to == edge->from))
+                bytes[i] += (idx_t)problem->edges[j].bytes;
+    }
+    for (idx_t i = 0; i < count; i++) {
+        first[i + 1] += first[i];
+        load[i] = (idx_t)(problem->objects[i].load * 1e10);
+    }
+    idx_t constraints = 1;
+    idx_t parts = (idx_t)problem->rank_count;
+    idx_t cut = 0;
+    const int status = METIS_PartGraphKway(&count, &constraints, first, other, load, NULL, bytes,
+                                           &parts, NULL, NULL, NULL, &cut, to);
+    free(first);
+    free(load);
+    free(other);
+    free(bytes);
+    return status == METIS_OK;
+}
+
+/* Returns the ratio of bytes moved. `to` gets the plain partition. */
+static double compare(const lb_case *c, const char *name, const char *source, int32_t *to) {
+    const lb_trial ours = best_trial(&c->problem, lb_graph, 1, NULL);
+    const lb_trial plain = best_trial(&c->problem, plain_metis, 1, to);
+    report(words("%s-balance", name), imbalance(&ours), "max/mean", 1.03,
+           words("%s; plain METIS reaches %.3f", source, imbalance(&plain)));
+    report(words("%s-traffic", name), ours.after.off_rank / plain.after.off_rank, "ratio", 1.1,
+           words("off-rank bytes over plain METIS's; planned in %.1f ms", 1e3 * ours.seconds));
+    return ours.after.moved == 0 ? 0
+                                 : (double)ours.after.moved_bytes / (double)plain.after.moved_bytes;
+}
+
+/* The change starts from plain METIS's own partition, which is what suits it best. */
+static void run_size(const struct graph *graph, const char *source, int32_t parts, size_t ranks) {
+    lb_case c = cut_into_objects(graph, parts, ranks);
+    int32_t *to = app_allocate((size_t)parts, sizeof *to);
+    char name[64];
+    snprintf(name, sizeof name, "graph-%d-on-%zu", parts, ranks);
+    compare(&c, name, source, to);
+
+    uint64_t random = 1;
+    for (int32_t i = 0; i < parts; i++) {
+        c.objects[i].rank = to[i];
+        c.objects[i].load *= lb_random_between(&random, 0.95, 1.05) * (i < parts / 8 ? 1.15 : 1);
+    }
+    snprintf(name, sizeof name, "graph-%d-on-%zu-changed", parts, ranks);
+    const double moved = compare(&c, name, source, to);
+    report(
+        words("%s-moved", name), moved, "ratio", 0.5,
+        "bytes moved over unmapped METIS's, after 5% noise and 15% more on an eighth of the mesh");
+    free(to);
+    lb_case_free(&c);
+}
+
+void bench_mesh(const settings *s) {
+    struct graph graph;
+    char error[GRAPH_ERROR_SIZE] = "out of memory";
+    if (s->data ? !graph_read(&graph, words("%s/graphs/4elt.graph", s->data), error)
+                : !graph_generate(&graph, 128))
+        app_fail("%s", error);
+    const char *source = s->data ? "4elt" : "generated mesh";
+    run_size(&graph, source, 256, 8);
+    if (!s->quick) {
+        run_size(&graph, source, 64, 4);
+        run_size(&graph, source, 1024, 32);
+    }
+    graph_free(&graph);
+}
