@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <unistd.h>
 
 void run_on(const int *cpus, int count) {
@@ -56,11 +57,25 @@ static void enter_namespace(pid_t holder, const char *kind) {
 void enter_host(pid_t holder) {
     enter_namespace(holder, "net");
     enter_namespace(holder, "uts");
+    char *folder = getcwd(NULL, 0);
+    enter_namespace(holder, "mnt");
+    if (!folder || chdir(folder) != 0) {
+        err(EXIT_FAILURE, "cannot return to the working directory");
+    }
+    free(folder);
     cpu_set_t set;
     if (sched_getaffinity(holder, sizeof set, &set) != 0 ||
         sched_setaffinity(0, sizeof set, &set) != 0) {
         err(EXIT_FAILURE, "cannot take the CPUs of process %d", holder);
     }
+}
+
+/* UCX finds its devices in /sys, which shows the network of whoever mounted it. */
+static bool become_host(const char *name) {
+    return unshare(CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWNS) == 0 &&
+           sethostname(name, strlen(name)) == 0 &&
+           mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
+           mount("sysfs", "/sys", "sysfs", MS_RDONLY, NULL) == 0;
 }
 
 /* A sleeping process that keeps a host's namespaces alive, or 0. */
@@ -73,9 +88,7 @@ static pid_t hold_host(struct machine *machine, const char *name, const int *cpu
     const pid_t holder = fork_child();
     if (holder == 0) {
         run_on(cpus, count);
-        const bool made =
-            unshare(CLONE_NEWNET | CLONE_NEWUTS) == 0 && sethostname(name, strlen(name)) == 0;
-        error = made ? 0 : errno;
+        error = become_host(name) ? 0 : errno;
         if (write(channel[1], &error, sizeof error) == sizeof error) {
             pause();
         }

@@ -28,7 +28,7 @@ void close_machine(const struct machine *machine);
 /* Binds the calling thread. */
 void run_on(const int *cpus, int count);
 
-/* Takes the network, the host name and the CPUs of a process. */
+/* Takes the network, the host name, the mounts and the CPUs of a process. */
 void enter_host(pid_t holder);
 
 /* A process that computes on the second core until end_child. */

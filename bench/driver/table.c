@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COLUMNS "%-24s %-5s %9s %9s %9s %9s %9s %6s %7s %-7s"
+#define COLUMNS "%-26s %-5s %9s %9s %9s %9s %9s %6s %7s %-7s"
 
 /* The peers that have a column. */
 static const char *const columns[] = {"floor", "raw MPI", "Charm++ threads", "Charm++ MPI"};
