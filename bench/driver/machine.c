@@ -122,8 +122,11 @@ static bool run_ip(struct machine *machine, pid_t host, const char *arguments) {
 }
 
 static bool join_hosts(struct machine *machine, pid_t first, pid_t second) {
-    char link[96];
-    snprintf(link, sizeof link, "link add " HOST_LINK " type veth peer name " HOST_LINK " netns %d",
+    /* With equal indices, Linux takes up to a second to call the link running. */
+    char link[128];
+    snprintf(link, sizeof link,
+             "link add " HOST_LINK " index 100 type veth peer name " HOST_LINK
+             " index 101 netns %d",
              second);
     bool joined = run_ip(machine, first, link) &&
                   run_ip(machine, first, "address add " FIRST_HOST "/24 dev " HOST_LINK) &&
