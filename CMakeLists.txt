@@ -26,6 +26,7 @@ if(TERN_SANITIZE)
 endif()
 
 find_package(MPI REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(UNWIND REQUIRED IMPORTED_TARGET libunwind)

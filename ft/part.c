@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -15,6 +16,13 @@ static const char MAGIC[8] = {'T', 'E', 'R', 'N', 'P', 'A', 'R', 'T'};
 
 static uint64_t header_checksum(const struct part_header *header) {
     return XXH3_64bits(header, offsetof(struct part_header, header_checksum));
+}
+
+uint64_t part_random_id(void) {
+    uint64_t id = 0;
+    while (getrandom(&id, sizeof id, 0) < 0 && errno == EINTR)
+        ;
+    return id | 1;
 }
 
 void part_seal(struct part_header *header) {

@@ -25,6 +25,9 @@ struct part_header {
     uint64_t header_checksum;
 };
 
+/* Never 0. */
+uint64_t part_random_id(void);
+
 /* Fills in the magic, the format and the header's own checksum. */
 void part_seal(struct part_header *header);
 

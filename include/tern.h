@@ -17,6 +17,7 @@
 #include "tern/config.h"
 #include "tern/job.h"
 #include "tern/object.h"
+#include "tern/output.h"
 #include "tern/reduce.h"
 #include "tern/send.h"
 #include "tern/task.h"

@@ -13,6 +13,8 @@ struct directive {
     double horizon;
 };
 
+extern const struct controller lb_controller;
+
 static struct {
     const struct options *options;
     bool enabled;
@@ -36,14 +38,14 @@ static void find_planner(const char *name, struct text *problem) {
             balancer.planner = (struct planner){own->name, NULL, own->plan};
     }
     if (!balancer.planner.name)
-        text_add(problem, "bad value \"%s\" for --tern-lb: expected one of auto, none%s", name,
-                 known.chars);
+        text_add(problem, "bad value \"%s\" for %s: expected one of auto, none%s", name,
+                 balancer.options->lb_is_variable ? "TERN_LB" : "--tern-lb", known.chars);
 }
 
 static void arm_period(uint64_t step) {
     const uint64_t period = balancer.options->lb_period;
     if (period && (balancer.enabled || balancer.dump))
-        pause_at((step / period + 1) * period);
+        pause_at(&lb_controller, (step / period + 1) * period);
 }
 
 static void open_balancer(const struct options *options, struct text *problem) {
@@ -53,6 +55,10 @@ static void open_balancer(const struct options *options, struct text *problem) {
     if (!off && strcasecmp(options->lb, "auto") != 0)
         find_planner(options->lb, problem);
     meta_open(&balancer.meta, !balancer.planner.name);
+}
+
+static void begin(struct text *problem) {
+    const struct options *options = balancer.options;
     if (*options->lb_dump && !problem->length) {
         lb_error error;
         balancer.dump = lb_dump_open(options->lb_dump, tern_rank(), tern_ranks(), &error);
@@ -104,7 +110,7 @@ static void observe(const struct summary *summary) {
         log_decision();
     if (advice.balance && !balancer.options->lb_period) {
         balancer.asked = true;
-        pause_soon(summary_has_steps(summary) ? summary->step + 1 : 0);
+        pause_soon(&lb_controller, summary_has_steps(summary) ? summary->step + 1 : 0);
     }
 }
 
@@ -140,7 +146,7 @@ static struct local_problem take_stock(struct inventory *inventory) {
     inventory_take(inventory);
     const struct local_problem local = {
         .inventory = inventory,
-        .rank = {inventory->capacity, 0, balancer.options->lb_memory, inventory->host},
+        .rank = {inventory->capacity, 0, balancer.options->lb_memory, controller_host()},
     };
     if (balancer.dump)
         dump(&local);
@@ -163,7 +169,7 @@ static struct directive direct(const struct inventory *inventory) {
                                  .objects = inventory->item_count,
                                  .step = inventory->step,
                                  .ranks = tern_ranks(),
-                                 .one_host = inventory->host == 0};
+                                 .one_host = controller_host() == 0};
     for (size_t i = 0; i < inventory->item_count; i++)
         survey.work += inventory->items[i].load * inventory->steps;
     for (size_t i = 0; i < inventory->edge_count; i++) {
@@ -205,6 +211,7 @@ static bool approves(const struct meta_outlook *outlook) {
 }
 
 static void balance(struct local_problem *local) {
+    telemetry_count_balancing_step();
     const struct directive directive = direct(local->inventory);
     const struct planner planner = planner_for(directive.strategy);
     local->objects = predict(local->inventory, directive.horizon);
@@ -238,7 +245,8 @@ static void act(void) {
     balancer.asked = false;
 }
 
-static void end_run(void) {
+static void end_run(int status) {
+    (void)status;
     if (meta_judge(&balancer.meta))
         log_decision();
     balancer.asked = false;
@@ -249,4 +257,11 @@ static void end_run(void) {
     }
 }
 
-const struct controller lb_controller = {open_balancer, observe, act, end_run, close_balancer};
+const struct controller lb_controller = {
+    .open = open_balancer,
+    .begin = begin,
+    .observe = observe,
+    .act = act,
+    .end_run = end_run,
+    .close = close_balancer,
+};

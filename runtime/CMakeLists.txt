@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-file(GLOB controllers CONFIGURE_DEPENDS ../lb/balancer*.c ../lb/meta*.c)
+file(GLOB controllers CONFIGURE_DEPENDS ../lb/balancer*.c ../lb/meta*.c ../ft/*.c)
+list(FILTER controllers EXCLUDE REGEX "/ft/(part|disk)\\.c$")
 
 # The objects are a target of their own so that unit tests can reach hidden functions.
 add_library(tern_objects OBJECT ${sources} ${controllers})
@@ -8,7 +9,8 @@ set_target_properties(tern_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 target_include_directories(tern_objects PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(tern_objects PRIVATE -fno-plt -fno-semantic-interposition)
 target_link_libraries(tern_objects PUBLIC tern_lb MPI::MPI_C PkgConfig::HWLOC PkgConfig::UNWIND
-                                          PkgConfig::XXHASH m)
+                                          PkgConfig::XXHASH PkgConfig::JANSSON tern_checkpoint_files
+                                          Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(tern SHARED)
 set_target_properties(tern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

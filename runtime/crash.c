@@ -1,5 +1,6 @@
 #include "runtime/crash.h"
 
+#include "runtime/control/controllers.h"
 #include "runtime/runtime.h"
 
 #define UNW_LOCAL_ONLY
@@ -62,12 +63,25 @@ static void on_crash(int number, siginfo_t *info, void *registers) {
     text_add(&line, "\n");
     say(&line);
     say_backtrace();
+    CONTROLLERS_EACH(crashed, ());
     /* A fault happens again on return; a signal that was sent has to be sent again. */
     if (info->si_code <= 0)
         (void)raise(number);
 }
 
+/* MPI calls exit too when a peer dies, which is no decision of the program's. */
+static void on_exit_call(int status, void *unused) {
+    (void)unused;
+    if (context & (IN_SENDER | IN_HOOK)) {
+        (void)fflush(NULL);
+        CONTROLLERS_EACH(failed, (status & UINT8_MAX));
+    }
+}
+
 void crash_open(void) {
+    static bool watching;
+    if (!watching)
+        watching = !on_exit(on_exit_call, NULL);
     /* A stack overflow leaves no stack to report on. */
     static char stack[STACK_BYTES];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &earlier_stack);

@@ -1,6 +1,8 @@
 #include "runtime/failure.h"
 
+#include "runtime/control/controllers.h"
 #include "runtime/model/object.h"
+#include "runtime/model/output.h"
 #include "runtime/post.h"
 
 #include <errno.h>
@@ -31,10 +33,12 @@ static bool wait_a_little(void) {
 
 static _Noreturn void die(void) {
     failure.reported = true;
+    (void)fflush(NULL);
+    CONTROLLERS_EACH(failed, (1));
     post_down((struct msg){.kind = MSG_DIE}, NO_META, NO_PAYLOAD);
     while (transport.congested.count && wait_a_little())
         ;
-    if (batch_close(failure.deadline))
+    if (batch_close(true, failure.deadline) != BATCH_GAVE_UP)
         world_exit(1);
     world_abort();
 }
@@ -42,6 +46,8 @@ static _Noreturn void die(void) {
 static _Noreturn void report(const char *line) {
     (void)fflush(stdout);
     (void)fprintf(stderr, "%s\n", line);
+    failure.reported = true;
+    outputs_commit_all();
     die();
 }
 
@@ -65,9 +71,14 @@ static _Noreturn void end_job(const struct text *line) {
         while (wait_a_little())
             ;
     }
+    /* Of several threads that fail together, one speaks. */
+    static atomic_flag speaking = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&speaking))
+        sleep(GRACE_MICROSECONDS / 1000000);
     (void)fflush(stdout);
     if (!failure.reported)
         (void)fprintf(stderr, "%s\n", line->chars);
+    CONTROLLERS_EACH(failed, (1));
     world_abort();
 }
 

@@ -11,6 +11,7 @@
 #include "runtime/model/handler.h"
 #include "runtime/model/ledger.h"
 #include "runtime/model/migration.h"
+#include "runtime/model/output.h"
 #include "runtime/model/partial.h"
 #include "runtime/model/sequencer.h"
 #include "runtime/model/task.h"
@@ -59,13 +60,14 @@ static void agree_on_program(void) {
     world_agree(&problem);
 }
 
-void tern_open_(int communicator, int argc, char **argv) {
+static void open_job(int communicator, int argc, char **argv, bool embedded) {
     if (job.open)
         fail("Tern is open already");
     world_open(communicator);
     clock_open();
     agree_on_options(argc, argv);
     agree_on_program();
+    job.options.embedded = embedded;
 
     const struct options *options = &job.options;
     rt = (struct runtime){.first_count = options->counter_start,
@@ -73,21 +75,34 @@ void tern_open_(int communicator, int argc, char **argv) {
                           .after_always = options->chaos ? AFTER_CHAOS : 0};
     handler_tidy();
     *handler_stand_in() = (struct object){.serial = rt.first_count};
+
+    controllers_due = 0;
     chaos_open(options->chaos_seed);
     transport_open(!options->only_mpi, binding_open(!options->unbound), rt.first_count);
     collections_open();
     telemetry_open();
     job.open = true;
+    context = BETWEEN_RUNS;
 
     struct text problem = {0};
-    CONTROLLERS_EACH(open(options, &problem));
+    CONTROLLERS_EACH(open, (options, &problem));
     world_agree(&problem);
+    CONTROLLERS_EACH(begin, (&problem));
+    world_agree(&problem);
+    telemetry.began = rt.now = clock_ticks();
+}
+
+void tern_open_(int communicator, int argc, char **argv) {
+    if (getenv("TERN_IDENTIFY"))
+        fail("tern run can't supervise a program that embeds Tern with tern_open: it can't save "
+             "the rest of that program; start it with mpirun");
+    open_job(communicator, argc, argv, true);
 }
 
 static void require_between_runs(const char *call) {
     if (!job.open)
         fail("%s needs tern_open first", call);
-    if (context != OUTSIDE)
+    if (context != BETWEEN_RUNS)
         fail("%s can't be called during a run", call);
 }
 
@@ -105,10 +120,14 @@ int tern_run(tern_start *start) {
     context = IN_RUNTIME;
     crash_open();
     /* No rank is still reading the last run's configuration. */
-    collective_combine(NULL, 0, collective_add);
-    if (world.rank == ROOT && start)
+    collective_meet();
+    bool restored = false;
+    CONTROLLERS_EACH(restore, (&restored));
+    if (world.rank == ROOT && start && !restored)
         run_start_callback(start);
+    /* The first follows the configuration down the tree; after the second, all ranks have it. */
     collective_share(NULL, 0);
+    collective_meet();
     quiet_restart();
 
     int status = 0;
@@ -121,13 +140,14 @@ int tern_run(tern_start *start) {
     for (struct backoff backoff = {0}; transport_busy();)
         scheduler_wait(&backoff);
     crash_close();
-    context = OUTSIDE;
+    context = BETWEEN_RUNS;
     return status;
 }
 
 void tern_close(void) {
     require_between_runs("tern_close");
-    CONTROLLERS_EACH(close());
+    CONTROLLERS_EACH(close, ());
+    outputs_close();
     collections_close();
     scheduler_close();
     pause_close();
@@ -144,7 +164,9 @@ void tern_close(void) {
     configs_close();
     telemetry_close();
     vector_free(&rt.lent);
-    (void)transport_close(UINT64_MAX);
+    context = OUTSIDE;
+    if (!transport_close())
+        world_exit(1);
     pool_close();
     binding_close();
     registry_close();
@@ -158,8 +180,10 @@ int tern_main(int argc, char **argv, tern_start *start) {
      * faults than moving them does. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    if (getenv("TERN_IDENTIFY"))
+        return world_identify();
     const int everyone = world_start(&argc, &argv);
-    tern_open_(everyone, argc, argv);
+    open_job(everyone, argc, argv, false);
     const int status = tern_run(start);
     tern_close();
     (void)fflush(NULL);
@@ -196,10 +220,10 @@ tern_stats tern_get_stats(void) {
         .handlers = all.calls,
         .sent = transport.sent - rt.first_count,
         .forwarded = telemetry.forwarded,
-        .objects = collections_count_objects(),
+        .objects = telemetry_objects(),
         .arrivals = telemetry.arrivals,
         .copied_bytes = msg_copied_bytes,
-        .balancing_steps = telemetry.pauses,
+        .balancing_steps = telemetry.balancing_steps,
         .imbalance = telemetry.imbalance,
     };
 }

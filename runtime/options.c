@@ -16,6 +16,12 @@ static bool read_number(const char *text, uint64_t least, uint64_t most, uint64_
     return isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most;
 }
 
+static bool read_seconds(const char *text, double *seconds) {
+    char *end;
+    *seconds = strtod(text, &end);
+    return !*end && *seconds >= 1e-3 && *seconds <= 1e9;
+}
+
 static bool read_either(const char *text, const char *no, const char *yes, bool *choice) {
     *choice = !strcasecmp(text, yes);
     return *choice || !strcasecmp(text, no);
@@ -46,6 +52,30 @@ static bool set_lb_dump(struct options *options, const char *text) {
 
 static bool set_lb_log(struct options *options, const char *text) {
     return read_either(text, "0", "1", &options->lb_log);
+}
+
+static bool set_checkpoint(struct options *options, const char *text) {
+    bool off;
+    if (!read_either(text, "auto", "off", &off))
+        return read_seconds(text, &options->checkpoint_seconds);
+    options->checkpoint_seconds = off ? CHECKPOINT_OFF : CHECKPOINT_AUTO;
+    return true;
+}
+
+static bool set_mtbf(struct options *options, const char *text) {
+    return read_seconds(text, &options->mtbf);
+}
+
+static bool set_checkpoint_dir(struct options *options, const char *text) {
+    return read_text(text, options->checkpoint_dir, sizeof options->checkpoint_dir);
+}
+
+static bool set_restart(struct options *options, const char *text) {
+    return read_text(text, options->restart, sizeof options->restart);
+}
+
+static bool set_job(struct options *options, const char *text) {
+    return read_text(text, options->job, sizeof options->job);
 }
 
 static bool set_chaos(struct options *options, const char *text) {
@@ -86,6 +116,16 @@ static const struct flag {
      "write the loads at each balancing step and at the end, for tern replay"},
     {"tern-lb-log", NULL, set_lb_log, "0 or 1",
      "print each balancing decision, its reason and its gain, on standard error"},
+    {"tern-checkpoint", "auto|off|SECONDS", set_checkpoint, "auto, off, or seconds from 0.001 up",
+     "how often to checkpoint, under tern run or with a directory; default auto"},
+    {"tern-mtbf", "SECONDS", set_mtbf, "seconds from 0.001 up",
+     "the job's mean time between failures, for auto; default an hour, or what is observed"},
+    {"tern-checkpoint-dir", "DIR", set_checkpoint_dir, "a directory",
+     "keep checkpoints on disk too, and save there on SIGTERM"},
+    {"tern-restart", "DIR", set_restart, "a directory",
+     "start from the newest checkpoint there, on any number of ranks"},
+    {"tern-job", "NAME", set_job, "a name of up to 63 characters",
+     "under tern run, the name that the tern command finds the job by"},
     {"tern-chaos", "SEED", set_chaos, "a whole number from 0 up",
      "shuffle delivery, and serialise and move objects at random, to expose a program's bugs"},
     {"tern-transport", "auto|mpi", set_transport, "auto or mpi",
@@ -157,6 +197,7 @@ static int read_flag(struct options *options, int count, char **words, struct te
 void options_read(struct options *options, int *argc, char **argv, struct text *problem) {
     *options = (struct options){.lb = "auto"};
     read_environment(options, problem);
+    const struct options before_flags = *options;
     int kept = MIN_OF(*argc, 1);
     bool ended = false;
     for (int at = kept; at < *argc;) {
@@ -168,6 +209,7 @@ void options_read(struct options *options, int *argc, char **argv, struct text *
     }
     argv[kept] = NULL;
     *argc = kept;
+    options->lb_is_variable = !strcmp(options->lb, before_flags.lb);
 }
 
 void options_print_help(FILE *to) {

@@ -12,10 +12,16 @@
 /* Holds no pointers: rank 0 reads the options and sends them to the others. */
 struct options {
     char lb[64];
-    uint64_t lb_period; /* 0: automatic */
-    uint64_t lb_memory; /* 0: no limit */
+    bool lb_is_variable; /* it came from the environment */
+    uint64_t lb_period;  /* 0: automatic */
+    uint64_t lb_memory;  /* 0: no limit */
     char lb_dump[PATH_MAX];
     bool lb_log;
+    double checkpoint_seconds; /* or one of the two below */
+    double mtbf;               /* 0: not stated */
+    char checkpoint_dir[PATH_MAX], restart[PATH_MAX];
+    char job[64];
+    bool embedded; /* no flag: the program called tern_open */
     bool chaos;
     uint64_t chaos_seed;
     bool only_mpi;
@@ -23,6 +29,8 @@ struct options {
     uint64_t counter_start;
     bool help;
 };
+
+enum { CHECKPOINT_AUTO = 0, CHECKPOINT_OFF = -1 };
 
 /* Reads the environment, then the flags, and removes those from `argv`. Flags after "--" stay. */
 void options_read(struct options *options, int *argc, char **argv, struct text *problem);

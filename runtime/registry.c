@@ -130,6 +130,14 @@ void registry_close(void) {
     table_free(&entries_by_name);
 }
 
+const void *registry_find(const void *declarations, size_t first, size_t count, const char *name) {
+    const void *const *each = declarations;
+    for (size_t i = first; i < count; i++)
+        if (!strcmp(name_of(each[i]), name))
+            return each[i];
+    return NULL;
+}
+
 uint64_t registry_name_entry(const tern_entry_ *entry) {
     return entry_names[entry->id];
 }

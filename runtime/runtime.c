@@ -15,7 +15,8 @@ void refuse_context(const char *call, unsigned allowed) {
                                           : " or ",
                      places[i]);
     fail("%s can only be called from %s%s", call, where.chars,
-         context == OUTSIDE      ? ", on the thread that runs Tern"
+         context & BETWEEN_RUNS  ? ", not between runs"
+         : context == OUTSIDE    ? ", on the thread that runs Tern"
          : context == IN_RUNTIME ? ", not from a PLACE hook, a reducer or a strategy"
                                  : "");
 }

@@ -17,6 +17,7 @@ enum context {
     IN_TASK = 4,
     IN_HOOK = 8,
     IN_RUNTIME = 16, /* or a pure function that it calls: a PLACE hook, a reducer, a strategy */
+    BETWEEN_RUNS = 32,
     IN_SENDER = IN_START | IN_HANDLER | IN_TASK
 };
 

@@ -1,7 +1,7 @@
 #include "runtime/scheduler.h"
 
 #include "runtime/chaos.h"
-#include "runtime/control/collective.h"
+#include "runtime/control/controllers.h"
 #include "runtime/control/pause.h"
 #include "runtime/control/quiet.h"
 #include "runtime/model/config.h"
@@ -10,6 +10,7 @@
 #include "runtime/model/ledger.h"
 #include "runtime/model/migration.h"
 #include "runtime/model/multicast.h"
+#include "runtime/model/output.h"
 #include "runtime/model/partial.h"
 #include "runtime/model/send.h"
 #include "runtime/model/sequencer.h"
@@ -55,6 +56,8 @@ static void (*const system_handlers[MSG_KINDS])(const struct msg *m) = {
     [MSG_WHEN_QUIET] = quiet_receive,
     [MSG_CONFIG] = config_receive,
     [MSG_LETTER] = collective_receive,
+    [MSG_RESTORE] = image_receive,
+    [MSG_CONTROLLER] = controllers_receive,
     [MSG_PAUSE_WANTED] = pause_receive,
     [MSG_EXIT] = pause_receive,
     [MSG_CENSUS] = partial_receive_census,
@@ -94,7 +97,7 @@ static void receive_slowly(const struct msg *m) {
     if (rt.mode == MODE_DYING && m->kind != MSG_FAILED && m->kind != MSG_DIE)
         return;
     if (m->kind >= MSG_FIRST_SYSTEM) {
-        scheduler.housekeeping |= m->kind >= MSG_FIRST_CONTROL;
+        scheduler.housekeeping |= m->kind >= MSG_FIRST_CONTROL && m->kind != MSG_CONTROLLER;
         system_handlers[m->kind](m);
         handle_own_system_messages();
     } else if (m->kind == MSG_TAGGED && rt.mode == MODE_RUNNING && !rt.after_always) {
@@ -242,10 +245,19 @@ void scheduler_wait(struct backoff *backoff) {
     }
 }
 
+void scheduler_await_room(int rank) {
+    for (struct backoff backoff = {0}; transport_congested(rank);)
+        scheduler_wait(&backoff);
+}
+
+HOT uint64_t next_duty(void) {
+    return MIN_OF(MIN_OF(timers_due, summaries_due), controllers_due);
+}
+
 /* Does what waits for an idle moment. Returns when to look again at the latest. */
 static uint64_t do_idle_chores(uint64_t since) {
     const uint64_t idle = rt.now - since;
-    uint64_t deadline = MIN_OF(timers_due, summaries_due);
+    const uint64_t deadline = next_duty();
     if (unlikely(tasks.owed))
         tasks_starve();
     if (unlikely(partials_unsent))
@@ -269,10 +281,13 @@ static void keep_house(void) {
         scheduler.next_tick = rt.now + clock_us(TICK);
         partials_tick();
         edges_tick();
+        outputs_tick();
         if (pause_nearing)
             pause_prepare(0);
     }
     summaries_tick();
+    if (rt.now >= controllers_due)
+        controllers_tick();
     handle_own_system_messages();
 }
 
@@ -287,8 +302,7 @@ void scheduler_run(void) {
         }
         if (likely(!rt.after_always) || !has_work() || !chaos_stalls())
             active |= poll_transport(!has_work() || rt.now >= scheduler.next_mpi_poll);
-        if (unlikely(rt.now >= MIN_OF(MIN_OF(scheduler.next_tick, timers_due), summaries_due)) &&
-            rt.mode == MODE_RUNNING)
+        if (unlikely(rt.now >= MIN_OF(scheduler.next_tick, next_duty())) && rt.mode == MODE_RUNNING)
             keep_house();
         if (active) {
             backoff = (struct backoff){0};

@@ -20,6 +20,10 @@ bool scheduler_poll(void);
 /* One round of any wait: polls, and if nothing has come spins or sleeps a little. */
 void scheduler_wait(struct backoff *backoff);
 
+/* Waits until nothing queues here for a rank, which bounds the memory in flight. That is safe only
+ * in a pause, when every rank polls. */
+void scheduler_await_room(int rank);
+
 void scheduler_close(void);
 
 #endif

@@ -43,7 +43,6 @@ struct inventory {
     double capacity;
     double steps;  /* that the mean object has made since the last inventory */
     uint64_t step; /* the highest in the job */
-    int host;      /* its lowest rank */
 };
 
 /* Collective, in a pause. Lists what is on this rank, and starts a new period of measurement. */
@@ -55,8 +54,15 @@ tern_ref inventory_address(size_t item);
 int inventory_home(size_t item);
 int inventory_axes(size_t item);
 
+/* For tern_get_stats. */
+void telemetry_count_balancing_step(void);
+
 /* Sends an item to a rank. */
 void inventory_move(size_t item, int rank);
+
+/* The highest step that an object has marked on this rank, and how many objects are here. */
+uint64_t telemetry_step(void);
+uint64_t telemetry_objects(void);
 
 /* Records every send, instead of as many as cost next to nothing. */
 void telemetry_record_all_edges(void);

@@ -14,7 +14,8 @@ typedef enum tern_number_ { TERN_OPAQUE_, TERN_SIGNED_, TERN_UNSIGNED_, TERN_REA
 /* clang-format off */
 #ifdef __cplusplus
 #define TERN_API_ extern "C" __attribute__((visibility("default")))
-#define TERN_TYPED_(type, ...) static_cast<const type *>(__VA_ARGS__)
+template <class T> constexpr const T *tern_typed_(const T *pointer) { return pointer; }
+#define TERN_TYPED_(type, ...) tern_typed_<type>(__VA_ARGS__)
 #define TERN_NUMBER_(pointer) tern_number_of_(pointer)
 constexpr tern_number_ tern_number_of_(const void *) { return TERN_OPAQUE_; }
 constexpr tern_number_ tern_number_of_(const int *) { return TERN_SIGNED_; }

@@ -53,7 +53,8 @@ TERN_API_ tern_shape tern_beside(tern_collection other);
 #define tern_create_empty(type, shape) tern_create_empty_(&tern_type_##type, (shape))
 
 /* Inserts an object into a sparse collection, on `rank` or TERN_ANY_RANK. It runs the entry before
- * any other. Messages for an index wait until it exists; an insertion waits until it is free.
+ * any other. Messages for an index wait until it exists. An insertion waits until it is free,
+ * and counts as a member meanwhile: reductions and commits wait for it.
  *
  * Inserted by a member, the object inherits that member's place: it gets the broadcasts that the
  * member has yet to get, and belongs to the reductions that the member has yet to contribute to.
@@ -69,12 +70,13 @@ enum { TERN_ANY_RANK = -1 };
 /* Admits every insertion from outside that came before this call, whoever made it. It is ordered
  * like a broadcast: newcomers get the caller's later broadcasts and none of its earlier ones. They
  * belong to the reductions that no member has begun when the commit reaches it. An insertion that
- * another rank makes while a commit is under way may be admitted by it.
+ * another object makes while a commit is under way may be admitted by it.
  * From: start, handler, task. */
 TERN_API_ void tern_commit(tern_collection collection);
 
-/* Frees a collection and its objects. Whatever they have not run yet is dropped, as are their
- * unfinished reductions and all later messages to them. From: start, handler, task. */
+/* Frees a collection and its objects. It is ordered like a broadcast, and takes effect on each rank
+ * when it gets there. What the members have not run by then is dropped, as are their unfinished
+ * reductions and all messages that come later. From: start, handler, task. */
 TERN_API_ void tern_destroy(tern_collection collection);
 
 /* Addresses: by integers; by a key without padding, which counts as filled up with zero bytes;

@@ -24,7 +24,8 @@ TERN_API_ void tern_close(void);
 TERN_API_ void tern_exit(int status);
 
 /* Ends the job at once with one message on standard error, however many ranks call it, and with
- * status 1 on every rank. From: anywhere. */
+ * status 1 on every rank. From: anywhere; but before Tern is open, or from another thread, each
+ * rank that calls it prints. */
 TERN_API_ __attribute__((noreturn, format(printf, 1, 2))) void tern_fail(const char *format, ...);
 
 /* From: anywhere in a run, or between tern_open and tern_close. A result that depends on the first
@@ -36,7 +37,7 @@ TERN_API_ double tern_time(void);
 typedef struct tern_stats {
     /* Of this rank, since the job began. */
     double busy_seconds;   /* in handlers and tasks */
-    double paused_seconds; /* stopped for balancing */
+    double paused_seconds; /* stopped for balancing and checkpoints */
     uint64_t handlers;     /* handlers and tasks run */
     uint64_t sent;         /* messages to other ranks, Tern's own included */
     uint64_t forwarded;    /* messages that came here for an object that was elsewhere */

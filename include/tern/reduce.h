@@ -61,7 +61,8 @@ typedef const tern_reducer_ *tern_op;
 enum { TERN_NEXT_TAG = -1 };
 
 /* Over a subset: any `members` objects, of any collections, that name the same callback and tag.
- * A tag can be used again once its result has come. */
+ * A tag can be used again once its result has come. The reduction is dropped with its target's
+ * collection. */
 #define tern_contribute_among(members, callback, tag, op, items, count)                     \
     tern_contribute_((members), (callback), (tag), (op), (items), (count), sizeof *(items), \
                      TERN_NUMBER_(items))

@@ -23,7 +23,8 @@
                       (count))
 
 /* Runs a gather entry of the object once, when `count` messages with this tag are there. They come
- * ordered by their sender's index, then as sent. More than `count` is an error. From: handler. */
+ * ordered by their sender's index, then as sent; equal indices of two collections that tasks
+ * created come in no set order. More than `count` is an error. From: handler. */
 #define tern_expect(entry, tag, count) tern_expect_(TERN_ENTRY_(entry), (tag), (count))
 
 /* To each of `targets` addresses in one collection; the payload crosses to a rank only once. */

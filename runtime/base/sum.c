@@ -52,6 +52,13 @@ void sum_merge(struct sum *sum, const struct sum *other) {
     sum->special |= other->special;
 }
 
+bool sum_is_sound(const struct sum *sum) {
+    bool sound = sum->top >= 0 && sum->top <= EXPONENT_MASK / BIN_BITS + 2;
+    for (size_t i = 0; i < SUM_BINS; i++)
+        sound &= sum->bins[i] <= INT64_MAX / 2 && sum->bins[i] >= INT64_MIN / 2;
+    return sound;
+}
+
 double sum_value(const struct sum *sum) {
     if (sum->special)
         return sum->special == PLUS_INFINITY    ? (double)INFINITY

@@ -7,6 +7,7 @@
 #ifndef RUNTIME_BASE_SUM_H
 #define RUNTIME_BASE_SUM_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { SUM_BINS = 5 };
@@ -19,6 +20,9 @@ struct sum {
 
 void sum_add(struct sum *sum, double term);
 void sum_merge(struct sum *sum, const struct sum *other);
+
+/* Whether it could be a sum of fewer than 2^32 terms. */
+bool sum_is_sound(const struct sum *sum);
 
 /* Rounds once, to nearest. */
 double sum_value(const struct sum *sum);

@@ -54,6 +54,10 @@ void collective_add(void *into, const void *from, size_t size) {
         ((uint64_t *)into)[i] += ((const uint64_t *)from)[i];
 }
 
+void collective_meet(void) {
+    collective_combine(NULL, 0, collective_add);
+}
+
 /* Ranks count at different moments, so one round that balances may be chance. If the next finds
  * the same counts, nothing moved in between. */
 void collective_drain(void) {

@@ -11,6 +11,9 @@ struct msg;
 void collective_combine(void *bytes, size_t size,
                         void (*merge)(void *into, const void *from, size_t size));
 
+/* Returns once every rank has called it. */
+void collective_meet(void);
+
 /* A merge for arrays of uint64_t. */
 void collective_add(void *into, const void *from, size_t size);
 

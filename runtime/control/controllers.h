@@ -4,8 +4,18 @@
 
 #include "runtime/controller.h"
 
-#define CONTROLLERS_EACH(call)                                              \
-    for (const struct controller *const *each = controllers; *each; each++) \
-    (*each)->call
+/* When the controllers next want their tick, in the clock's ticks. */
+extern HIDDEN uint64_t controllers_due;
+
+/* Calls a hook of those whose bit is set in `chosen`. */
+#define CONTROLLERS_CALL(chosen, hook, arguments)            \
+    for (unsigned each = 0; controllers[each]; each++)       \
+        if ((chosen) >> each & 1 && controllers[each]->hook) \
+    controllers[each]->hook arguments
+#define CONTROLLERS_EACH(hook, arguments) CONTROLLERS_CALL(~0U, hook, arguments)
+
+unsigned controller_index(const struct controller *controller);
+void controllers_tick(void);
+void controllers_receive(const struct msg *m);
 
 #endif

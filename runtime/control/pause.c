@@ -2,6 +2,7 @@
 
 #include "runtime/control/controllers.h"
 #include "runtime/control/stuck.h"
+#include "runtime/model/output.h"
 #include "runtime/telemetry/hooks.h"
 #include "runtime/telemetry/summary.h"
 
@@ -12,6 +13,7 @@ struct notice {
     uint64_t round; /* pauses so far */
     uint64_t step;
     int32_t reason, status;
+    unsigned askers; /* a bit for each controller */
 };
 
 uint64_t pause_step = UINT64_MAX;
@@ -20,7 +22,9 @@ bool pause_nearing;
 static struct {
     uint64_t round;
     struct queue held;
-    bool marked;    /* an object here has reached the step */
+    uint64_t armed_step; /* of pause_at */
+    unsigned armed_by;
+    bool marked;    /* an object here has reached that step */
     bool announced; /* the root has said that a pause is coming */
     bool ready;
     int awaited; /* children, and this rank */
@@ -29,6 +33,7 @@ static struct {
     uint64_t began;
     /* On the root. */
     bool ordered;
+    unsigned askers;
     bool exit_wanted;
     int status;
 } state;
@@ -43,14 +48,19 @@ static void extend_deadline(void) {
                      clock_ticks_in(MIN_OF(2 * telemetry.step_work, 10));
 }
 
-void pause_at(uint64_t step) {
+void pause_at(const struct controller *asker, uint64_t step) {
+    state.armed_step = step;
+    state.armed_by = 1U << controller_index(asker);
     pause_step = MIN_OF(pause_step, step);
 }
 
-void pause_hold(struct msg *next) {
-    if (!state.marked && !state.announced)
-        tell(ROOT, MSG_PAUSE_WANTED, (struct notice){.step = pause_step});
-    state.marked = pause_nearing = true;
+void pause_hold(uint64_t step, struct msg *next) {
+    if (state.armed_by && step >= state.armed_step && !state.marked) {
+        state.marked = true;
+        tell(ROOT, MSG_PAUSE_WANTED,
+             (struct notice){.step = state.armed_step, .askers = state.armed_by});
+    }
+    pause_nearing = true;
     /* An object with no next entry can't be held, and would put the deadline off for ever. */
     if (next) {
         queue_push(&state.held, next);
@@ -61,7 +71,7 @@ void pause_hold(struct msg *next) {
 static void announce(uint64_t step) {
     post_down((struct msg){.kind = MSG_PAUSE_SOON}, NO_META,
               PAYLOAD_OF(&(struct notice){.step = step}));
-    pause_at(step);
+    pause_step = MIN_OF(pause_step, step);
     state.announced = pause_nearing = true;
     state.awaited = tree_children() + 1;
     extend_deadline();
@@ -77,14 +87,27 @@ void pause_now(enum pause_reason reason, int status) {
     if (state.ordered)
         return;
     state.ordered = true;
-    stop(&(struct notice){.reason = reason, .status = status});
+    stop(&(struct notice){.reason = reason, .status = status, .askers = state.askers});
+    state.askers = 0;
 }
 
-void pause_soon(uint64_t step) {
+/* A wish that comes too late for a pause gets the next. */
+static void wish(unsigned askers, uint64_t step) {
+    state.askers |= askers;
     if (!step)
         pause_now(PAUSE_TO_ACT, 0);
     else if (!state.announced && !state.due.reason)
         announce(step);
+}
+
+void pause_soon(const struct controller *asker, uint64_t step) {
+    wish(1U << controller_index(asker), step);
+}
+
+void pause_to_exit(int status) {
+    state.status = state.exit_wanted ? state.status : status;
+    state.exit_wanted = true;
+    pause_now(PAUSE_TO_EXIT, state.status);
 }
 
 static void count_ready(void) {
@@ -121,12 +144,10 @@ void pause_receive(const struct msg *m) {
     } else if (m->kind == MSG_PAUSE_NOW) {
         stop(notice);
     } else if (m->kind == MSG_EXIT) {
-        state.status = state.exit_wanted ? state.status : notice->status;
-        state.exit_wanted = true;
-        pause_now(PAUSE_TO_EXIT, state.status);
+        pause_to_exit(notice->status);
     } else if (notice->round == state.round) {
         if (m->kind == MSG_PAUSE_WANTED)
-            pause_soon(notice->step);
+            wish(notice->askers, notice->step);
         else
             count_ready();
     }
@@ -149,7 +170,8 @@ static struct notice enter(void) {
     state.round++;
     state.marked = state.announced = state.ready = pause_nearing = false;
     if (due.reason == PAUSE_TO_ACT)
-        pause_step = UINT64_MAX;
+        state.armed_by &= ~due.askers;
+    pause_step = state.armed_by ? state.armed_step : UINT64_MAX;
     state.began = clock_ticks();
     post_again(&state.held);
     return due;
@@ -159,18 +181,23 @@ bool pause_run(int *status) {
     const struct notice due = enter();
     collective_drain();
     if (due.reason == PAUSE_TO_ACT) {
-        CONTROLLERS_EACH(act());
-        telemetry.pauses++;
+        CONTROLLERS_CALL(due.askers, act, ());
+        /* Nobody may disturb the picture while another rank is still looking at it. */
+        collective_meet();
         telemetry.paused += clock_ticks() - state.began;
     } else {
         *status = due.reason == PAUSE_WHEN_QUIET ? stuck_report() : due.status;
-        CONTROLLERS_EACH(end_run());
+        outputs_commit_all();
+        CONTROLLERS_EACH(end_run, (*status));
+        state.askers = 0;
         state.exit_wanted = false;
     }
     collective_forget_letters();
     state.ordered = false;
     if (state.exit_wanted)
         pause_now(PAUSE_TO_EXIT, state.status);
+    else if (state.askers && !state.announced)
+        pause_now(PAUSE_TO_ACT, 0);
     return due.reason == PAUSE_TO_ACT;
 }
 

@@ -15,7 +15,7 @@ enum pause_reason { PAUSE_NONE, PAUSE_TO_ACT, PAUSE_TO_EXIT, PAUSE_WHEN_QUIET };
 extern HIDDEN uint64_t pause_step;
 
 /* An object has marked that step; `next` is its next entry, or NULL. */
-void pause_hold(struct msg *next);
+void pause_hold(uint64_t step, struct msg *next);
 
 /* Whether a pause is being prepared, or objects wait for one. */
 extern HIDDEN bool pause_nearing;

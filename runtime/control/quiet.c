@@ -11,13 +11,15 @@ struct wave {
     uint64_t id, sent, received;
 };
 
+struct queue quiet_callbacks;
+
 static struct {
     struct wave wave;
     bool open;
     int awaited; /* children */
     /* On the root. */
     struct wave previous; /* id 0 if it can't be the first of two */
-    struct queue callbacks;
+
     uint64_t next_at, delay;
 } quiet;
 
@@ -44,7 +46,7 @@ void quiet_restart(void) {
 void quiet_receive(const struct msg *m) {
     const struct wave *wave = msg_inline(m);
     if (m->kind == MSG_WHEN_QUIET) {
-        queue_push(&quiet.callbacks, msg_clone(m));
+        queue_push(&quiet_callbacks, msg_clone(m));
         quiet.next_at = quiet.delay = 0;
     } else if (m->kind == MSG_WAVE) {
         begin_wave(wave->id);
@@ -57,10 +59,10 @@ void quiet_receive(const struct msg *m) {
 
 static void declare_quiet(void) {
     quiet_restart();
-    if (!queue_count(&quiet.callbacks))
+    if (!queue_count(&quiet_callbacks))
         pause_now(PAUSE_WHEN_QUIET, 0);
-    while (queue_count(&quiet.callbacks)) {
-        struct msg *m = queue_pop(&quiet.callbacks);
+    while (queue_count(&quiet_callbacks)) {
+        struct msg *m = queue_pop(&quiet_callbacks);
         send_on_behalf(registry.entries[m->entry], address_make(m->collection, m->key), NO_PAYLOAD);
         msg_free(m);
     }
@@ -73,7 +75,7 @@ static void conclude(const struct wave *wave) {
     } else if (balanced && !quiet.previous.id) {
         quiet.previous = *wave;
     } else {
-        const uint64_t longest = queue_count(&quiet.callbacks) ? CALLBACK_LONGEST : END_LONGEST;
+        const uint64_t longest = queue_count(&quiet_callbacks) ? CALLBACK_LONGEST : END_LONGEST;
         quiet.previous.id = 0;
         quiet.delay = MIN_OF(2 * quiet.delay + 1, longest);
         quiet.next_at = rt.now + clock_us(quiet.delay);
@@ -82,7 +84,7 @@ static void conclude(const struct wave *wave) {
 
 uint64_t quiet_idle(uint64_t since) {
     if (world.rank == ROOT && !quiet.open) {
-        const bool eager = queue_count(&quiet.callbacks) || world.ranks == 1;
+        const bool eager = queue_count(&quiet_callbacks) || world.ranks == 1;
         const uint64_t due = MAX_OF(quiet.next_at, eager ? 0 : since + clock_us(END_SHORTEST));
         if (rt.now < due)
             return due;
@@ -102,6 +104,6 @@ uint64_t quiet_idle(uint64_t since) {
 }
 
 void quiet_close(void) {
-    queue_free(&quiet.callbacks);
+    queue_free(&quiet_callbacks);
     memset(&quiet, 0, sizeof quiet);
 }

@@ -5,7 +5,10 @@
 #ifndef RUNTIME_CONTROL_QUIET_H
 #define RUNTIME_CONTROL_QUIET_H
 
-#include "runtime/transport/message.h"
+#include "runtime/transport/queue.h"
+
+/* On the root: the callbacks that wait. */
+extern HIDDEN struct queue quiet_callbacks;
 
 /* Call when the rank has had nothing to do since `since`. Returns when to call again at the latest.
  */

@@ -77,7 +77,7 @@ static void report_reductions(struct report *report) {
 static void report_rank(struct report *report) {
     report->room = LINES_A_TOPIC;
     report_messages(report, &directory.early, "its collection was never created");
-    report_messages(report, &directory.uncommitted, "tern_commit was not called after it");
+    report_messages(report, &directory.uncommitted, "no tern_commit has admitted it");
     TABLE_EACH (row, &directory.spaces) {
         report_messages(report, &((const struct space *)row->value.pointer)->waiting, NULL);
     }

@@ -237,6 +237,19 @@ tern_ref tern_near_(int count, int64_t i, int64_t j, int64_t k, int64_t l, int64
                         wrap(position % extent[2], k, extent[2]));
 }
 
+bool address_is_sound(const tern_collection *collection) {
+    const uint64_t id = collection->id_;
+    const uint32_t *extent = collection->extent_;
+    const int axes = id_axes(id);
+    if (!id_serial(id) || id & ADDRESS_ALL)
+        return false;
+    if (!id_is_dense(id))
+        return id_layout(id) == LAYOUT_KEYED ? !axes : axes >= 1 && axes <= TERN_MAX_AXES;
+    const double size = (double)extent[0] * extent[1] * extent[2];
+    return axes >= 1 && axes <= GRID_AXES && size >= 1 && size <= UINT32_MAX &&
+           (axes > 1 || extent[1] == 1) && (axes > 2 || extent[2] == 1);
+}
+
 static void describe_key(struct text *text, tern_ref ref) {
     unsigned char bytes[TERN_MAX_KEY];
     tern_key_of(ref, &bytes);

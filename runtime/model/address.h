@@ -51,6 +51,9 @@ static inline uint64_t address_grid_size(const tern_collection *grid) {
     return (uint64_t)grid->extent_[0] * grid->extent_[1] * grid->extent_[2];
 }
 
+/* Whether a creation could have returned this handle. */
+bool address_is_sound(const tern_collection *collection);
+
 /* Adds, for instance, "block[3,4]". */
 void address_describe(struct text *text, const char *type, tern_ref ref);
 

@@ -111,11 +111,20 @@ struct archive_form archive_measure(struct object *object) {
     return make_pass(object, start_pass(object, MEASURING), NULL);
 }
 
-void archive_pack_away(struct object *object, char *bytes, struct archive_form form) {
+static void pack(struct object *object, char *bytes, struct archive_form form) {
     tern_archive archive = start_pass(object, PACKING);
     archive.bytes = bytes;
     archive.limit = form.size;
     make_pass(object, archive, &form);
+}
+
+void archive_pack(struct object *object, char *bytes, struct archive_form form) {
+    pack(object, bytes, form);
+    arrays.count = 0;
+}
+
+void archive_pack_away(struct object *object, char *bytes, struct archive_form form) {
+    pack(object, bytes, form);
     free_state(object);
 }
 

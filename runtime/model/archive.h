@@ -12,7 +12,8 @@ struct archive_form {
 
 struct archive_form archive_measure(struct object *object);
 
-/* Packs into `form.size` bytes, and then releases the state as archive_release does. */
+/* Both pack into `form.size` bytes. The second then releases the state as archive_release does. */
+void archive_pack(struct object *object, char *bytes, struct archive_form form);
 void archive_pack_away(struct object *object, char *bytes, struct archive_form form);
 
 /* Fills a zeroed object, and runs its RESTORED hook. */

@@ -42,6 +42,18 @@ void collection_await(uint64_t id, const struct msg *m) {
         queues_add(&directory.early, key_of(id), msg_clone(m));
 }
 
+bool collections_caught_up(uint32_t changes, const struct msg *m) {
+    if ((int32_t)(changes - directory.changes) <= 0)
+        return true;
+    queues_add(&directory.early, (struct key){{0, changes}}, msg_clone(m));
+    return false;
+}
+
+static void count_change(void) {
+    struct queue early = queues_take(&directory.early, (struct key){{0, ++directory.changes}});
+    post_again(&early);
+}
+
 struct space *collection_space_for(const struct msg *m) {
     const struct collection *first = collection_find(m->collection);
     struct space *space =
@@ -49,14 +61,6 @@ struct space *collection_space_for(const struct msg *m) {
     if (!space)
         collection_await(m->collection, m);
     return space;
-}
-
-size_t collections_count_objects(void) {
-    size_t count = 0;
-    TABLE_EACH (row, &directory.live) {
-        count += ((const struct collection *)row->value.pointer)->members.count;
-    }
-    return count;
 }
 
 void collection_enrol(struct collection *collection, struct object *object) {
@@ -109,10 +113,14 @@ static void populate_homes(struct collection *collection) {
     }
 }
 
-static struct space *new_space(tern_collection shape, const tern_type_ *type) {
-    struct space *space = memory_zeroed(1, sizeof *space);
+struct space *space_open(tern_collection shape, const tern_type_ *placer) {
+    struct space *space = table_get(&directory.spaces, key_of(shape.id_)).pointer;
+    if (space)
+        return space;
+    space = memory_zeroed(1, sizeof *space);
     space->shape = shape;
-    space->place = id_layout(shape.id_) == LAYOUT_RANKS ? NULL : type->place;
+    space->placer = placer;
+    space->place = id_layout(shape.id_) == LAYOUT_RANKS ? NULL : placer->place;
     space->last_epoch = rt.first_count;
     if (id_is_dense(shape.id_)) {
         space->size = address_grid_size(&shape);
@@ -122,18 +130,33 @@ static struct space *new_space(tern_collection shape, const tern_type_ *type) {
     return space;
 }
 
-struct collection *collection_create(const struct creation *creation) {
-    const uint64_t id = creation->handle.id_;
-    const struct collection *other = creation->beside ? collection_find(creation->beside) : NULL;
+struct collection *collection_open(uint64_t id, const tern_type_ *type, struct space *space) {
     struct collection *collection = memory_zeroed(1, sizeof *collection);
     collection->id = id;
-    collection->type = registry.types[creation->type];
-    collection->space = other ? other->space : new_space(creation->handle, collection->type);
-    collection->slots = collection->space->slots;
+    collection->type = type;
+    collection->space = space;
+    collection->slots = space->slots;
     collection->trimmed = rt.first_count;
-    vector_add(&collection->space->collections, collection);
+    vector_add(&space->collections, collection);
     table_point(&directory.live, key_of(id), collection);
+    return collection;
+}
 
+/* A destruction from another rank may have overtaken the creation, so a collection that is gone
+ * counts too. NULL if its space is gone as well. */
+static struct space *space_of(uint64_t id) {
+    const struct collection *collection = collection_find(id);
+    const uint64_t space = table_get(&directory.destroyed, key_of(id)).number;
+    return collection ? collection->space : table_get(&directory.spaces, key_of(space)).pointer;
+}
+
+struct collection *collection_create(const struct creation *creation) {
+    const uint64_t id = creation->handle.id_;
+    const tern_type_ *type = registry.types[creation->type];
+    struct space *shared = space_of(creation->beside);
+    const struct collection *other = shared ? shared->collections.at[0] : NULL;
+    struct collection *collection =
+        collection_open(id, type, shared ? shared : space_open(creation->handle, type));
     if (collection->slots && !other)
         populate_homes(collection);
     for (size_t i = 0; collection->slots && other && i < other->members.count; i++)
@@ -141,6 +164,7 @@ struct collection *collection_create(const struct creation *creation) {
 
     struct queue early = queues_take(&directory.early, key_of(id));
     post_again(&early);
+    count_change();
     return collection;
 }
 
@@ -179,11 +203,13 @@ static void dismantle(struct collection *collection, bool tell) {
 
 void collection_destroy(struct collection *collection) {
     const struct key key = key_of(collection->id);
+    const uint64_t space = collection->space->shape.id_;
     dismantle(collection, collection->space->collections.count > 1);
     struct queue uncommitted = queues_take(&directory.uncommitted, key);
     queue_free(&uncommitted);
     table_remove(&directory.live, key);
-    table_set(&directory.destroyed, key, (union value){1});
+    table_set(&directory.destroyed, key, (union value){space});
+    count_change();
 }
 
 void collections_close(void) {
@@ -193,6 +219,7 @@ void collections_close(void) {
     table_free(&directory.live);
     table_free(&directory.spaces);
     table_free(&directory.destroyed);
+    directory.changes = 0;
     queues_free(&directory.early);
     queues_free(&directory.uncommitted);
 }

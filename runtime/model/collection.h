@@ -7,7 +7,8 @@
 
 /* The indices that collections beside each other share, and what is known of where they are. */
 struct space {
-    tern_collection shape; /* the handle of the first collection, whose id names the space */
+    tern_collection shape;    /* the handle of the first collection, whose id names the space */
+    const tern_type_ *placer; /* its type */
     int (*place)(tern_ref object, int ranks);
     uint64_t size;       /* of a grid */
     union value *slots;  /* of a grid, by position */
@@ -45,8 +46,9 @@ enum { RECENT_COLLECTIONS = 64 };
 struct directory {
     struct collection *recent[RECENT_COLLECTIONS];
     struct table live, spaces;
-    struct table destroyed;
+    struct table destroyed;   /* the id of its space, for each */
     struct table early;       /* messages that came before their collection did */
+    uint32_t changes;         /* creations and destructions carried out; it may wrap round */
     struct table uncommitted; /* insertions from outside */
 };
 
@@ -60,6 +62,11 @@ struct creation {
 
 void collections_open(void);
 void collections_close(void);
+
+/* The parts of a creation, for a restore: a space unless it exists, and a collection with no
+ * members. */
+struct space *space_open(tern_collection shape, const tern_type_ *placer);
+struct collection *collection_open(uint64_t id, const tern_type_ *type, struct space *space);
 
 struct collection *collection_create(const struct creation *creation);
 void collection_destroy(struct collection *collection);
@@ -77,13 +84,15 @@ bool collection_is_destroyed(uint64_t id);
 /* Keeps a copy of a message until the collection is created, or drops it if that is destroyed. */
 void collection_await(uint64_t id, const struct msg *m);
 
+/* Whether this rank has carried out as many changes as a message's sender had. If not, keeps a copy
+ * of the message until it has. */
+bool collections_caught_up(uint32_t changes, const struct msg *m);
+
 /* The space that a message names. If there is none, deals with it as collection_await does. */
 struct space *collection_space_for(const struct msg *m);
 
 /* Gives a grid's index on this rank an object in each of the space's collections. */
 void collection_populate(struct space *space, struct key key, uint64_t epoch);
-
-size_t collections_count_objects(void);
 
 void collection_enrol(struct collection *collection, struct object *object);
 void collection_strike(struct collection *collection, struct object *object);

@@ -9,24 +9,32 @@ static size_t mapped_size(const tern_config_ *config) {
     return MAX_OF(config->count * config->item_size, 1);
 }
 
+void *config_items(const tern_config_ *config) {
+    void *items;
+    memcpy((void *)&items, config->pointer, sizeof items);
+    return items;
+}
+
 /* Points the program at `pages`, and frees what it had. */
 static void replace(tern_config_ *config, void *pages, size_t count) {
-    void *old;
-    memcpy((void *)&old, config->pointer, sizeof old);
+    void *old = config_items(config);
     if (old)
         munmap(old, mapped_size(config));
     memcpy(config->pointer, (void *)&pages, sizeof pages);
     config->count = count;
 }
 
-/* It goes down the tree at once, ahead of any collection whose PLACE hook may read it. */
-static void install(uint16_t id, struct payload payload) {
-    tern_config_ *config = registry.configs[id];
-    post_down((struct msg){.kind = MSG_CONFIG, .entry = id}, NO_META, payload);
-    char *pages = memory_pages(MAX_OF(payload.size, 1));
-    msg_copy_bytes(pages, payload.bytes, payload.size);
-    replace(config, pages, payload.size / config->item_size);
+void config_set(tern_config_ *config, struct payload items) {
+    char *pages = memory_pages(MAX_OF(items.size, 1));
+    msg_copy_bytes(pages, items.bytes, items.size);
+    replace(config, pages, items.size / config->item_size);
     mprotect(pages, mapped_size(config), PROT_READ);
+}
+
+/* It goes down the tree at once, ahead of any collection whose PLACE hook may read it. */
+static void install(uint16_t id, struct payload items) {
+    post_down((struct msg){.kind = MSG_CONFIG, .entry = id}, NO_META, items);
+    config_set(registry.configs[id], items);
 }
 
 void tern_configure_(tern_config_ *config, const void *items, size_t count) {

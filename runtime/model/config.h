@@ -4,6 +4,12 @@
 
 #include "runtime/transport/message.h"
 
+/* NULL if it is not set. */
+void *config_items(const tern_config_ *config);
+
+/* On this rank only. */
+void config_set(tern_config_ *config, struct payload items);
+
 void config_receive(const struct msg *m);
 void configs_close(void);
 

@@ -8,14 +8,6 @@
 enum { HELD_INLINE = 8, SHORT_LIST = 8, FEW_TO_SORT = 16 };
 #define UNEXPECTED UINT64_MAX
 
-/* The meta of a tagged message. */
-struct stamp {
-    int64_t tag;
-    uint64_t serial;
-    uint64_t collection;
-    struct key sender;
-};
-
 struct gather {
     struct gather *next, **link;
     int64_t tag;
@@ -210,7 +202,8 @@ HOT bool sent_before(const struct msg *first, const struct msg *second) {
     for (size_t i = 0; i < COUNT_OF(a->sender.word); i++)
         if (a->sender.word[i] != b->sender.word[i])
             return a->sender.word[i] < b->sender.word[i];
-    return a->collection != b->collection ? a->collection < b->collection : a->serial < b->serial;
+    return a->collection != b->collection ? a->collection < b->collection
+                                          : (int64_t)(a->serial - b->serial) < 0;
 }
 
 static int compare_held(const void *a, const void *b) {
@@ -265,15 +258,21 @@ size_t gathers_list(const struct object *object, struct expectation *to) {
     return count;
 }
 
-void gathers_pass_on(struct object *object, int rank) {
-    for (const struct gather *gather = object->gathers; gather; gather = gather->next) {
-        for (size_t i = 0; i < gather->count; i++) {
-            const struct msg *m = gather->held[i];
-            struct msg head = msg_head(m);
-            head.flags = 0;
-            post_to(rank, head, msg_whole_meta(m), msg_payload(m));
-        }
-    }
+void gathers_visit(const struct object *object, void (*visit)(const struct msg *m, void *argument),
+                   void *argument) {
+    for (const struct gather *gather = object->gathers; gather; gather = gather->next)
+        for (size_t i = 0; i < gather->count; i++)
+            visit(gather->held[i], argument);
+}
+
+static void pass_on(const struct msg *m, void *rank) {
+    struct msg head = msg_head(m);
+    head.flags = 0;
+    post_to(*(const int *)rank, head, msg_whole_meta(m), msg_payload(m));
+}
+
+void gathers_pass_on(const struct object *object, int rank) {
+    gathers_visit(object, pass_on, &rank);
 }
 
 void gathers_drop(struct object *object) {

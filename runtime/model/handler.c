@@ -106,7 +106,7 @@ static void end_step(struct object *object, int32_t priority) {
         next = msg_new(head, NO_META, NO_PAYLOAD);
     }
     if (unlikely(object->steps >= pause_step))
-        pause_hold(next);
+        pause_hold(object->steps, next);
     else if (next)
         post_work(next);
 }

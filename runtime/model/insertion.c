@@ -3,43 +3,30 @@
 #include "runtime/model/gather.h"
 #include "runtime/model/ledger.h"
 #include "runtime/model/send.h"
-#include "runtime/model/sequencer.h"
-
-/* The meta of an insertion: what the object inherits. Only the places in use travel. */
-struct birthright {
-    uint64_t weight, seen, steps;
-    uint64_t space, epoch; /* once its home has granted it */
-    int32_t rank;
-    uint32_t place_count;
-    struct place places[MOST_PLACES];
-};
-
-/* The meta of an insertion that awaits a commit. */
-struct outsider {
-    uint64_t next_request; /* tells whether it came before one of this rank's own commits */
-    int rank;
-};
 
 static_assert(sizeof(struct birthright) <= MSG_META, "a birthright is a message's meta");
 
-static struct meta meta_of(const struct birthright *right) {
+struct meta insertion_meta(const struct birthright *right) {
     return (struct meta){right, offsetof(struct birthright, places) +
                                     right->place_count * sizeof(struct place)};
 }
 
 /* The parent gives up a random part of its weight; see ledger.h. */
-static void send_child(struct object *parent, struct msg head, int rank, struct payload payload) {
+static void send_child(struct object *parent, struct msg head, int rank, struct moment made,
+                       struct payload payload) {
     struct birthright right;
     right.weight = random_next(&rt.random);
     right.seen = parent->seen;
     right.steps = parent->steps;
+    /* Two lives of one index must not count from the same serial. */
+    right.serial = moment_hash(made);
     right.space = right.epoch = 0;
     right.rank = rank;
     right.place_count = parent->place_count;
     msg_copy_bytes((char *)right.places, (const char *)parent->places,
                    parent->place_count * sizeof(struct place));
     parent->weight -= right.weight;
-    send_routed(head, meta_of(&right), payload);
+    send_routed(head, insertion_meta(&right), payload);
 }
 
 void tern_insert_(const tern_entry_ *entry, tern_ref at, int rank, const void *items,
@@ -54,10 +41,11 @@ void tern_insert_(const tern_entry_ *entry, tern_ref at, int rank, const void *i
         fail("tern_insert: rank %d is out of range; the ranks are 0 to %d", rank, world.ranks - 1);
     const struct msg head = send_head(MSG_INSERT, entry, &at);
     const struct payload payload = handler_payload(entry, items, count);
+    const struct moment made = object_moment(rt.object);
     if (rt.object->collection && rt.object->collection->id == at.collection_) {
-        send_child(rt.object, head, rank, payload);
+        send_child(rt.object, head, rank, made, payload);
     } else if (!collection_is_destroyed(at.collection_)) {
-        const struct outsider outsider = {sequencer_next_id(), rank};
+        const struct outsider outsider = {made, rank};
         queues_add(&directory.uncommitted, (struct key){{at.collection_}},
                    msg_new(head, META_OF(&outsider), payload));
     }
@@ -65,7 +53,7 @@ void tern_insert_(const tern_entry_ *entry, tern_ref at, int rank, const void *i
 
 /* The rank acts as a member that the commit has just added, which inserts the newcomers and dies.
  */
-void insertion_commit(struct collection *collection, uint64_t request, struct payload places) {
+void insertion_commit(struct collection *collection, struct moment called, struct payload places) {
     const uint64_t seen = collection_last_broadcast(collection);
     struct object usher = {
         .collection = collection,
@@ -76,13 +64,15 @@ void insertion_commit(struct collection *collection, uint64_t request, struct pa
     };
     const struct key key = {{collection->id}};
     struct queue *waiting = table_get(&directory.uncommitted, key).pointer;
-    while (waiting && queue_count(waiting)) {
-        const struct msg *m = *queue_at(waiting, 0);
+    for (size_t left = waiting ? queue_count(waiting) : 0; left; left--) {
+        struct msg *m = queue_pop(waiting);
         const struct outsider *outsider = msg_meta(m);
-        if (sequencer_is_own_id(request) && outsider->next_request > request)
-            break;
-        send_child(&usher, msg_head(m), outsider->rank, msg_payload(m));
-        msg_free(queue_pop(waiting));
+        if (moment_follows(outsider->made, called)) {
+            queue_push(waiting, m);
+            continue;
+        }
+        send_child(&usher, msg_head(m), outsider->rank, outsider->made, msg_payload(m));
+        msg_free(m);
     }
     ledger_announce_death(&usher);
 }
@@ -93,6 +83,7 @@ static void bear(struct collection *collection, const struct msg *m, uint64_t ep
     object->weight = right->weight;
     object->seen = right->seen;
     object->steps = right->steps;
+    object->serial = right->serial;
     object_set_places(object, right->places, right->place_count);
     location_attach(object, epoch);
     if (handler_run_message(object, registry.entries[m->entry], m))
@@ -107,12 +98,12 @@ static void grant(struct collection *collection, const struct msg *m) {
         return;
     }
     struct birthright right;
-    memcpy(&right, msg_meta(m), meta_of(msg_meta(m)).size);
+    memcpy(&right, msg_meta(m), insertion_meta(msg_meta(m)).size);
     right.space = collection->space->shape.id_;
     right.epoch = epoch;
     struct msg head = msg_head(m);
-    head.flags = MSG_PLACED;
-    post(rank, head, meta_of(&right), msg_payload(m));
+    head.flags = MSG_GRANTED;
+    post(rank, head, insertion_meta(&right), msg_payload(m));
     location_left(collection->space, m->key, rank, epoch);
 }
 
@@ -127,14 +118,14 @@ static void give_back(const struct msg *m) {
 void insertion_deliver(const struct msg *m) {
     struct collection *collection = collection_find(m->collection);
     if (!collection) {
-        if (m->flags & MSG_PLACED && collection_is_destroyed(m->collection))
+        if (m->flags & MSG_GRANTED && collection_is_destroyed(m->collection))
             give_back(m);
         collection_await(m->collection, m);
         return;
     }
     object_require_entry(registry.entries[m->entry], collection);
     const union value slot = location_slot(collection, m->key);
-    if (m->flags & MSG_PLACED)
+    if (m->flags & MSG_GRANTED)
         bear(collection, m, ((const struct birthright *)msg_meta(m))->epoch);
     else if (slot.number && !slot_is_hint(slot) && !slot_object(slot, collection))
         bear(collection, m, 0);

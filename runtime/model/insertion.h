@@ -7,10 +7,27 @@
 
 #include "runtime/model/object.h"
 
+/* The meta of an insertion: what the object inherits. Only the places in use travel. */
+struct birthright {
+    uint64_t weight, seen, steps, serial;
+    uint64_t space, epoch; /* once its home has granted it */
+    int32_t rank;
+    uint32_t place_count;
+    struct place places[MOST_PLACES];
+};
+
+/* The meta of an insertion that awaits a commit. */
+struct outsider {
+    struct moment made;
+    int rank;
+};
+
+struct meta insertion_meta(const struct birthright *right);
+
 void insertion_deliver(const struct msg *m);
 
 /* Lets in this rank's insertions from outside, with these places. */
-void insertion_commit(struct collection *collection, uint64_t request, struct payload places);
+void insertion_commit(struct collection *collection, struct moment called, struct payload places);
 
 void insertion_delete(struct object *object);
 

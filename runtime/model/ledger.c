@@ -7,34 +7,14 @@
 
 #include <inttypes.h>
 
-struct adjustment {
-    uint64_t from; /* the first tag that it applies to */
-    uint64_t weight;
-};
-
-/* The reductions of one collection for one entry. */
-struct line {
-    uint16_t entry;
-    uint64_t total;
-    VECTOR(struct adjustment) adjustments;
-    uint64_t finished, begun; /* each one past the highest such tag */
-    struct heap open;         /* in a sparse collection, where they finish in order */
-};
-
-struct ledger {
-    uint64_t total; /* for an entry that has no line yet */
-    VECTOR(struct line *) lines;
-};
-
 /* The meta of a death, whose payload is the member's places. */
 struct death {
     uint64_t weight, seen;
 };
 
-/* Every reduction that is open on this rank, subsets' too. */
-static struct table tallies;
+struct table ledger_tallies;
 
-static struct line *line_for(struct ledger *ledger, uint64_t entry) {
+struct line *ledger_line(struct ledger *ledger, uint64_t entry) {
     for (size_t i = 0; i < ledger->lines.count; i++)
         if (ledger->lines.at[i]->entry == entry)
             return ledger->lines.at[i];
@@ -48,7 +28,7 @@ static struct line *line_for(struct ledger *ledger, uint64_t entry) {
 struct ledger *ledger_new(const struct collection *collection) {
     struct ledger *ledger = memory_zeroed(1, sizeof *ledger);
     ledger->total = share_total(collection->id, collection->space->size);
-    line_for(ledger, NO_ENTRY);
+    ledger_line(ledger, NO_ENTRY);
     return ledger;
 }
 
@@ -58,22 +38,27 @@ static void free_tally(struct tally *tally) {
 }
 
 static void close_tally(struct tally *tally) {
-    table_remove(&tallies, tally_key(&tally->terms));
+    table_remove(&ledger_tallies, tally_key(&tally->terms));
     free_tally(tally);
+}
+
+/* The collection that a reduction goes with: for a subset, its target's. */
+static uint64_t owner_of(const struct terms *terms) {
+    return terms->collection ? terms->collection : terms->to.collection_ & ~ADDRESS_ALL;
 }
 
 void ledger_free(struct collection *collection) {
     struct ledger *ledger = collection->ledger;
-    if (!ledger)
-        return;
     VECTOR(struct tally *) open = {0};
-    TABLE_EACH (row, &tallies) {
-        if (((struct tally *)row->value.pointer)->terms.collection == collection->id)
+    TABLE_EACH (row, &ledger_tallies) {
+        if (owner_of(&((struct tally *)row->value.pointer)->terms) == collection->id)
             vector_add(&open, row->value.pointer);
     }
     for (size_t i = 0; i < open.count; i++)
         close_tally(open.at[i]);
     vector_free(&open);
+    if (!ledger)
+        return;
     for (size_t i = 0; i < ledger->lines.count; i++) {
         vector_free(&ledger->lines.at[i]->adjustments);
         vector_free(&ledger->lines.at[i]->open.items);
@@ -84,18 +69,17 @@ void ledger_free(struct collection *collection) {
 }
 
 void ledgers_close(void) {
-    TABLE_EACH (row, &tallies) {
+    TABLE_EACH (row, &ledger_tallies) {
         free_tally(row->value.pointer);
     }
-    table_free(&tallies);
+    table_free(&ledger_tallies);
 }
 
 static void deliver_result(struct collection *over, const struct tally *tally) {
     const struct terms *terms = &tally->terms;
     const tern_entry_ *entry = registry.entries[terms->entry];
     if (!entry) {
-        sequencer_roll_called(over, terms->tag,
-                              tally->contributions ? (const uint64_t *)tally->data : NULL);
+        sequencer_roll_called(over, terms->tag);
         return;
     }
     struct payload_spare spare;
@@ -148,46 +132,7 @@ static void settle_dense(struct collection *collection, struct line *line, struc
         struct terms next = tally->terms;
         next.tag++;
         finish(collection, line, tally);
-        tally = table_get(&tallies, tally_key(&next)).pointer;
-    }
-}
-
-static void require_at_most(const struct tally *tally, uint64_t members) {
-    if (tally->contributions <= members)
-        return;
-    struct text name = {0};
-    tally_describe(&name, &tally->terms);
-    fail("%s has %" PRIu64 " members, but got %" PRIu64 " contributions", name.chars, members,
-         tally->contributions);
-}
-
-void ledger_receive_total(const struct msg *m) {
-    const struct terms terms = tally_terms_of(m);
-    struct collection *collection = terms.collection ? collection_find(terms.collection) : NULL;
-    if (terms.collection && !collection)
-        return;
-    struct line *line = collection ? line_for(collection->ledger, terms.entry) : NULL;
-    struct tally *tally = table_get(&tallies, tally_key(&terms)).pointer;
-    if (!tally) {
-        tally = pool_get(sizeof *tally);
-        tally_open(tally, &terms);
-        table_point(&tallies, tally_key(&terms), tally);
-        if (line && !collection->slots)
-            heap_push(&line->open, (int64_t)terms.tag, tally);
-    }
-    tally_merge(tally, m);
-    if (!line) {
-        require_at_most(tally, terms.members);
-        if (tally->contributions == terms.members) {
-            deliver_result(NULL, tally);
-            close_tally(tally);
-        }
-    } else if (collection->slots) {
-        require_at_most(tally, collection->space->size);
-        settle_dense(collection, line, tally);
-    } else {
-        line->begun = MAX_OF(line->begun, terms.tag + 1);
-        settle_sparse(collection, line);
+        tally = table_get(&ledger_tallies, tally_key(&next)).pointer;
     }
 }
 
@@ -202,11 +147,60 @@ static void adjust_line(struct line *line, uint64_t from, uint64_t weight) {
     vector_add(&line->adjustments, (struct adjustment){from, weight});
 }
 
+/* The answers to a commit's roll call say how far the members have got with each entry. */
+static void note_begun(struct ledger *ledger, const struct tally *roll_call) {
+    const uint64_t *begun = (const uint64_t *)roll_call->data;
+    for (size_t entry = 1; roll_call->contributions && entry < roll_call->terms.count; entry++)
+        if (begun[entry])
+            adjust_line(ledger_line(ledger, entry), begun[entry], 0);
+}
+
+static void require_at_most(const struct tally *tally, uint64_t members) {
+    if (tally->contributions <= members || tally->terms.entry == NO_ENTRY)
+        return;
+    struct text name = {0};
+    tally_describe(&name, &tally->terms);
+    fail("%s has %" PRIu64 " members, but got %" PRIu64 " contributions", name.chars, members,
+         tally->contributions);
+}
+
+void ledger_receive_total(const struct msg *m) {
+    const struct terms terms = tally_terms_of(m);
+    struct collection *collection = terms.collection ? collection_find(terms.collection) : NULL;
+    if (!collection && collection_is_destroyed(owner_of(&terms)))
+        return;
+    struct line *line = collection ? ledger_line(collection->ledger, terms.entry) : NULL;
+    struct tally *tally = table_get(&ledger_tallies, tally_key(&terms)).pointer;
+    if (!tally) {
+        tally = pool_get(sizeof *tally);
+        tally_open(tally, &terms);
+        table_point(&ledger_tallies, tally_key(&terms), tally);
+        if (line && !collection->slots)
+            heap_push(&line->open, (int64_t)terms.tag, tally);
+    }
+    tally_merge(tally, m);
+    if (!line) {
+        require_at_most(tally, terms.members);
+        if (tally->contributions == terms.members) {
+            deliver_result(NULL, tally);
+            close_tally(tally);
+        }
+    } else if (collection->slots) {
+        require_at_most(tally, collection->space->size);
+        settle_dense(collection, line, tally);
+    } else {
+        if (terms.entry == NO_ENTRY)
+            note_begun(collection->ledger, tally);
+        line->begun = MAX_OF(line->begun, terms.tag + 1);
+        settle_sparse(collection, line);
+    }
+}
+
 /* Adds weight to the reductions and roll calls that a member with these places has ahead of it. */
 static void adjust(struct ledger *ledger, uint64_t weight, uint64_t seen,
                    const struct place *places, size_t count) {
     for (size_t i = 0; i < count; i++)
-        line_for(ledger, places[i].entry);
+        ledger_line(ledger, places[i].entry);
     for (size_t i = 0; i < ledger->lines.count; i++) {
         struct line *line = ledger->lines.at[i];
         const struct place *place = place_find(places, count, line->entry);
@@ -233,12 +227,8 @@ void ledger_receive_death(const struct msg *m) {
         settle_sparse(collection, ledger->lines.at[i]);
 }
 
-size_t ledger_admit(struct collection *collection, const uint64_t *begun,
-                    struct place places[MOST_PLACES]) {
+size_t ledger_admit(struct collection *collection, struct place places[MOST_PLACES]) {
     struct ledger *ledger = collection->ledger;
-    for (size_t entry = 1; begun && entry < registry.entry_count; entry++)
-        if (begun[entry])
-            adjust_line(line_for(ledger, entry), begun[entry], 0);
     const size_t count = ledger->lines.count - 1;
     object_require_few_places(count);
     for (size_t i = 0; i < count; i++) {
@@ -252,7 +242,7 @@ size_t ledger_admit(struct collection *collection, const uint64_t *begun,
 
 size_t ledgers_report(struct report *report, struct open_reduction *list, size_t most) {
     size_t listed = 0;
-    TABLE_EACH (row, &tallies) {
+    TABLE_EACH (row, &ledger_tallies) {
         const struct tally *tally = row->value.pointer;
         const struct terms *terms = &tally->terms;
         const struct collection *over = collection_find(terms->collection);

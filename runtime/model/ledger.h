@@ -15,6 +15,31 @@
 
 struct report;
 
+struct adjustment {
+    uint64_t from; /* the first tag that it applies to */
+    uint64_t weight;
+};
+
+/* The reductions of one collection for one entry. */
+struct line {
+    uint16_t entry;
+    uint64_t total;
+    VECTOR(struct adjustment) adjustments;
+    uint64_t finished, begun; /* each one past the highest such tag */
+    struct heap open;         /* in a sparse collection, where they finish in order */
+};
+
+struct ledger {
+    uint64_t total; /* for an entry that has no line yet */
+    VECTOR(struct line *) lines;
+};
+
+/* Every reduction that is open on this rank, subsets' too, as struct tally. */
+extern HIDDEN struct table ledger_tallies;
+
+/* Added if there is none. */
+struct line *ledger_line(struct ledger *ledger, uint64_t entry);
+
 struct ledger *ledger_new(const struct collection *collection);
 void ledger_free(struct collection *collection);
 void ledgers_close(void);
@@ -24,11 +49,9 @@ void ledger_receive_total(const struct msg *m);
 void ledger_announce_death(const struct object *object);
 void ledger_receive_death(const struct msg *m);
 
-/* Adds a share for each rank, from the first tag of each entry that nobody has begun. `begun` has
- * the members' answer by entry, or is NULL. Gives the newcomers' places, and returns their count.
- */
-size_t ledger_admit(struct collection *collection, const uint64_t *begun,
-                    struct place places[MOST_PLACES]);
+/* Adds a share for each rank, from the first tag of each entry that nobody has begun. Gives the
+ * newcomers' places, and returns their count. */
+size_t ledger_admit(struct collection *collection, struct place places[MOST_PLACES]);
 
 /* What the shares of the commit being carried out are drawn from. */
 static inline uint64_t ledger_commit_salt(const struct collection *collection) {

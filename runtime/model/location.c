@@ -29,7 +29,7 @@ static int ask_program(const struct space *space, struct key key) {
     context = caller;
     if (rank < 0 || rank >= world.ranks) {
         struct text name = {0};
-        address_describe(&name, space->collections.at[0]->type->name, ref);
+        address_describe(&name, space->placer->name, ref);
         fail("the PLACE hook put %s on rank %d, but the ranks are 0 to %d", name.chars, rank,
              world.ranks - 1);
     }
@@ -144,6 +144,17 @@ void location_arrived(struct space *space, struct key key, int from, uint64_t ep
         notify(home, MSG_LOCATED, space, key, epoch);
 }
 
+void location_register(const struct object *object) {
+    const struct space *space = object->collection->space;
+    const int home = location_home(space, object->key);
+    const struct msg head = {.kind = MSG_LOCATED,
+                             .flags = MSG_GRANTED,
+                             .collection = space->shape.id_,
+                             .key = object->key};
+    if (home != world.rank)
+        post_to(home, head, NO_META, PAYLOAD_OF(&object->epoch));
+}
+
 void location_correct(const struct object *object, int origin) {
     if (origin != world.rank)
         notify(origin, MSG_LOCATED, object->collection->space, object->key, object->epoch);
@@ -163,10 +174,12 @@ void location_receive(const struct msg *m) {
     const uint64_t epoch = *(const uint64_t *)msg_inline(m);
     if (!space)
         return;
-    if (m->kind == MSG_LOCATED)
-        learn(space, m->key, m->origin, epoch);
-    else
+    if (m->kind == MSG_VACATED)
         vacate(space, m->key, epoch);
+    else if (!(m->flags & MSG_GRANTED))
+        learn(space, m->key, m->origin, epoch);
+    else if (!get_slot(space, m->key).number)
+        set_slot(space, m->key, hint(m->origin, epoch));
 }
 
 void location_miss(struct collection *collection, const struct msg *m) {

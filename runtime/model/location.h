@@ -41,6 +41,10 @@ static inline struct object *location_family(const struct object *object) {
     return location_slot(object->collection, object->key).pointer;
 }
 
+static inline bool location_leads_family(const struct object *object) {
+    return object->collection->space->collections.count == 1 || location_family(object) == object;
+}
+
 int location_home(const struct space *space, struct key key);
 int location_guess(struct space *space, struct key key);
 
@@ -61,6 +65,9 @@ void location_detach(struct object *object, bool tell);
 void location_left(struct space *space, struct key key, int rank, uint64_t epoch);
 void location_arrived(struct space *space, struct key key, int from, uint64_t epoch);
 void location_emptied(struct space *space, struct key key, uint64_t epoch);
+
+/* Tells the home of an index that it has never heard of, after a restore. */
+void location_register(const struct object *object);
 
 /* Passes on a message whose target is not here, or keeps a copy until the target exists. */
 void location_miss(struct collection *collection, const struct msg *m);

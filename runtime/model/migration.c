@@ -74,7 +74,11 @@ void migration_send(struct object *object, int rank) {
     const struct record *record = leaving.at;
     for (object = family; object; object = object->sibling, bytes += record_size(record++))
         pack(object, record, bytes);
-    post_to(rank, (struct msg){.kind = MSG_OBJECT, .collection = space->shape.id_, .key = key},
+    post_to(rank,
+            (struct msg){.kind = MSG_OBJECT,
+                         .priority = (int32_t)directory.changes,
+                         .collection = space->shape.id_,
+                         .key = key},
             NO_META, payload);
     payload_release(payload);
 
@@ -120,15 +124,11 @@ static struct object *unpack(struct collection *collection, struct key key,
 void migration_receive(const struct msg *m) {
     const struct payload payload = msg_payload(m);
     const uint64_t epoch = ((const struct record *)payload.bytes)->epoch;
-    struct space *space = collection_space_for(m);
+    /* A rank that is behind would miss a collection, or bring a destroyed one's member back. */
+    struct space *space =
+        collections_caught_up((uint32_t)m->priority, m) ? collection_space_for(m) : NULL;
     if (!space)
         return;
-    EACH_RECORD (record, payload) {
-        if (!collection_find(record->collection) && !collection_is_destroyed(record->collection)) {
-            collection_await(record->collection, m);
-            return;
-        }
-    }
     EACH_RECORD (record, payload) {
         struct collection *collection = collection_find(record->collection);
         if (!collection)

@@ -27,6 +27,11 @@ void object_free(struct object *object) {
     pool_put(object, sizeof *object + object->collection->type->size);
 }
 
+struct moment object_moment(struct object *object) {
+    const uint64_t owner = object->collection ? object->collection->id : (uint64_t)world.rank;
+    return (struct moment){scramble(owner + key_hash(object->key)), ++object->serial};
+}
+
 const struct place *place_find(const struct place *places, size_t count, uint64_t entry) {
     for (size_t i = 0; i < count; i++)
         if (places[i].entry == entry)
@@ -93,6 +98,7 @@ void object_refuse_entry(const tern_entry_ *entry, const tern_type_ *type) {
 
 void tern_pin(bool pinned) {
     require_context("tern_pin", IN_HANDLER);
+    pinned |= id_layout(rt.object->collection->id) == LAYOUT_RANKS;
     rt.object->flags =
         (uint8_t)((rt.object->flags & ~OBJECT_PINNED) | (pinned ? OBJECT_PINNED : 0));
 }

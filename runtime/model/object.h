@@ -62,6 +62,23 @@ void object_release_state(struct object *object);
 /* Frees the record, once its state and its location are gone. */
 void object_free(struct object *object);
 
+/* A moment in the life of an object, or of the stand-in for the start callback and tasks. */
+struct moment {
+    uint64_t who, when;
+};
+
+struct moment object_moment(struct object *object);
+
+/* Two lives of one index count from far apart, and are in no order. */
+static inline bool moment_follows(struct moment later, struct moment earlier) {
+    return later.who == earlier.who && later.when - earlier.when < (uint64_t)1 << 40;
+}
+
+/* A number of its own. It depends on who and when, not on where. */
+static inline uint64_t moment_hash(struct moment moment) {
+    return scramble(moment.who + scramble(moment.when));
+}
+
 /* Its place for an entry, which is added if it has none. */
 struct place *object_place(struct object *object, uint16_t entry);
 const struct place *place_find(const struct place *places, size_t count, uint64_t entry);

@@ -40,6 +40,13 @@ const char *operation_objection(const struct operation *operation) {
     return NULL;
 }
 
+bool operation_is_sound(const struct operation *operation, const void *accumulators, size_t count) {
+    for (size_t i = 0; is_real_sum(operation) && i < count; i++)
+        if (!sum_is_sound((const struct sum *)accumulators + i))
+            return false;
+    return true;
+}
+
 /* Items may be long or long long, which are the same size but may not alias. */
 typedef uint32_t __attribute__((may_alias)) any_u32;
 typedef uint64_t __attribute__((may_alias)) any_u64;

@@ -16,6 +16,9 @@ struct operation operation_make(tern_op op, tern_number_ number, size_t item_siz
 /* Why the operation doesn't suit its items, or NULL. */
 const char *operation_objection(const struct operation *operation);
 
+/* Whether accumulators from outside the process could have come from items. */
+bool operation_is_sound(const struct operation *operation, const void *accumulators, size_t count);
+
 /* Each works on `count` accumulators. With `first`, they hold nothing yet. */
 void operation_add(const struct operation *operation, void *into, const void *items, size_t count,
                    bool first);

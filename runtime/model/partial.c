@@ -70,24 +70,12 @@ static bool is_full(const struct partial *partial) {
                                                    : partial->tally.terms.members);
 }
 
-/* A subset's contributions meet on a rank that every contributor can work out. */
-static int collector_of(const struct terms *terms) {
-    if (terms->to.collection_ & ADDRESS_ALL)
-        return ROOT;
-    const uint64_t ranks = (uint64_t)world.ranks;
-    const tern_collection target = tern_collection_of(terms->to);
-    return (int)(id_is_dense(target.id_) ? terms->to.key_[0] * ranks / address_grid_size(&target)
-                                         : key_hash(address_key(terms->to)) % ranks);
-}
-
 static void send_on(struct partial *partial) {
     mark_sent(partial);
-    if (!partial->collection)
-        tally_send(&partial->tally, MSG_TOTAL, collector_of(&partial->tally.terms));
-    else if (has_relay_above())
+    if (partial->collection && has_relay_above())
         tally_send(&partial->tally, MSG_PARTIAL, tree_parent());
     else
-        tally_send(&partial->tally, MSG_TOTAL, ROOT);
+        tally_send(&partial->tally, MSG_TOTAL, tally_collector(&partial->tally.terms));
     if (!partial->collection || is_full(partial))
         discard(partial);
 }
@@ -102,8 +90,10 @@ void partial_contribute(const struct object *object, const struct terms *terms, 
     struct tally *tally = &partial->tally;
     tally_require_terms(tally, terms);
     const bool first = !tally->contributions++;
-    if (unlikely(first))
+    if (unlikely(first)) {
         mark_unsent(partial);
+        tally_make_room(tally);
+    }
 
     const enum context caller = context;
     context = IN_RUNTIME;
@@ -121,7 +111,6 @@ void partial_send_nothing(const struct terms *terms) {
     struct tally tally;
     tally_open(&tally, terms);
     tally_send(&tally, MSG_TOTAL, ROOT);
-    tally_close(&tally);
 }
 
 void partial_receive(const struct msg *m) {

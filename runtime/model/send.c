@@ -57,10 +57,10 @@ void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t
 }
 
 void send_after_birth(struct object *object, const struct msg *m) {
-    struct msg *later = msg_clone(m);
-    later->flags &= (uint8_t)~MSG_FORWARDED;
-    queue_push_front(&rt.work, later);
-    broadcast_run_next(object);
+    if (broadcast_run_next(object))
+        handler_run_message(object, registry.entries[m->entry], m);
+    else
+        post_work(msg_clone(m));
 }
 
 /* Callbacks. */

@@ -50,7 +50,7 @@ HOT struct object *send_target(const struct msg *m) {
     return object;
 }
 
-/* Runs a grid member's first entry, and queues the message that has overtaken it. */
+/* Runs a grid member's first entry, and then the message that has overtaken it. */
 COLD void send_after_birth(struct object *object, const struct msg *m);
 
 HOT void send_deliver(const struct msg *m) {

@@ -2,54 +2,44 @@
 
 #include "runtime/model/insertion.h"
 #include "runtime/model/ledger.h"
+#include "runtime/model/output.h"
 #include "runtime/model/send.h"
 
 enum { ID_COUNT_BITS = 41, ROLL_CALL_BROADCASTS = 256, ROLL_CALL_BYTES = 1 << 20 };
 
-/* The root's state for a collection. */
-struct sequence {
-    size_t broadcasts, bytes; /* since the last roll call */
-    uint64_t roll_call;       /* the number of the latest, until it is answered */
-    uint64_t commit;          /* the id of the request that it is for, or 0 */
-    struct queue held;        /* requests behind that commit */
-};
-
 static struct {
-    uint64_t requests; /* made on this rank */
-    /* On the root. */
+    uint64_t requests;    /* made on this rank */
+                          /* On the root. */
     uint64_t *received;   /* the last id from each rank */
     struct table blocked; /* requests, by the id that they come after */
     struct table is_blocked;
 } sequencer;
 
-static struct meta meta_of(const struct order *order) {
-    return (struct meta){order, order->kind == ORDER_CREATE ? sizeof *order
-                                                            : offsetof(struct order, creation)};
+struct meta sequencer_meta(const struct order *order) {
+    return (struct meta){order, order->kind == ORDER_CREATE || order->kind == ORDER_COMMIT
+                                    ? sizeof *order
+                                    : offsetof(struct order, creation)};
 }
 
 /* Requests. */
 
-uint64_t sequencer_next_id(void) {
+static uint64_t next_id(void) {
     return (uint64_t)world.rank << ID_COUNT_BITS | (rt.first_count + sequencer.requests + 1);
-}
-
-bool sequencer_is_own_id(uint64_t id) {
-    return id >> ID_COUNT_BITS == (uint64_t)world.rank;
 }
 
 static void send_request(struct order order, uint16_t entry, uint64_t collection,
                          struct payload payload) {
-    order.number = sequencer_next_id();
+    order.number = next_id();
     sequencer.requests++;
     post_to(ROOT, (struct msg){.kind = MSG_REQUEST, .entry = entry, .collection = collection},
-            meta_of(&order), payload);
+            sequencer_meta(&order), payload);
 }
 
 /* The object may have sent its previous request from another rank, on a slower path. */
 static void request(struct order order, uint16_t entry, uint64_t collection,
                     struct payload payload) {
     order.after = rt.object->request;
-    rt.object->request = sequencer_next_id();
+    rt.object->request = next_id();
     send_request(order, entry, collection, payload);
 }
 
@@ -60,16 +50,18 @@ void sequencer_broadcast(const tern_entry_ *entry, uint64_t collection, struct p
     request((struct order){.kind = ORDER_BROADCAST}, entry->id, collection, payload);
 }
 
+void sequencer_output(struct payload record) {
+    request((struct order){.kind = ORDER_OUTPUT}, NO_ENTRY, 0, record);
+}
+
 void sequencer_announce(const tern_entry_ *entry, uint64_t collection, struct payload payload) {
     send_request((struct order){.kind = ORDER_BROADCAST}, entry->id, collection, payload);
 }
 
-/* An id depends on who made it and when, not on where: gathers sort by it. */
+/* Gathers sort by the id, so it must not depend on the placement. */
 static tern_collection create(const tern_type_ *type, uint16_t entry, tern_shape shape,
                               struct payload payload) {
-    struct object *maker = rt.object;
-    const uint64_t made_by = maker->collection ? maker->collection->id : (uint64_t)world.rank;
-    const uint64_t hash = key_hash((struct key){{made_by, key_hash(maker->key), ++maker->serial}});
+    const uint64_t hash = moment_hash(object_moment(rt.object));
     const uint64_t shape_bits = ((uint64_t)1 << ID_SHAPE_BITS) - 1;
     struct order order = {.kind = ORDER_CREATE, .creation = {shape.like_, 0, type->id}};
     if (id_serial(shape.like_.id_))
@@ -99,7 +91,8 @@ static void request_plainly(const char *call, enum order_kind kind, tern_collect
     require_context(call, IN_SENDER);
     if (!id_serial(collection.id_))
         fail("%s: the collection was never set", call);
-    request((struct order){.kind = kind}, NO_ENTRY, collection.id_, NO_PAYLOAD);
+    request((struct order){.kind = kind, .commit = object_moment(rt.object)}, NO_ENTRY,
+            collection.id_, NO_PAYLOAD);
 }
 
 void tern_commit(tern_collection collection) {
@@ -124,7 +117,7 @@ static void carry_out(struct msg *order_msg) {
         return;
     }
     if (order->kind == ORDER_COMMIT)
-        insertion_commit(collection, order->number, msg_payload(order_msg));
+        insertion_commit(collection, order->commit, msg_payload(order_msg));
     else if (order->kind == ORDER_TRIM)
         broadcast_trim(collection, order->number);
     else if (order->kind == ORDER_DESTROY)
@@ -142,18 +135,18 @@ void sequencer_receive_order(const struct msg *m) {
 static void issue(uint64_t collection, const struct order *order, uint16_t entry,
                   struct payload payload) {
     const struct msg head = {.kind = MSG_ORDER, .entry = entry, .collection = collection};
-    post_down(head, meta_of(order), payload);
-    carry_out(msg_new(head, meta_of(order), payload));
+    post_down(head, sequencer_meta(order), payload);
+    carry_out(msg_new(head, sequencer_meta(order), payload));
 }
 
-static void call_roll(struct collection *collection, uint64_t commit) {
+static void call_roll(struct collection *collection, bool commit) {
     struct sequence *sequence = collection->sequence;
     sequence->broadcasts = sequence->bytes = 0;
     sequence->roll_call = collection_last_broadcast(collection) + 1;
-    sequence->commit = commit;
-    issue(collection->id, &(struct order){.kind = ORDER_ROLL_CALL, .number = commit != 0}, NO_ENTRY,
+    sequence->committing = commit;
+    issue(collection->id, &(struct order){.kind = ORDER_ROLL_CALL, .number = commit}, NO_ENTRY,
           NO_PAYLOAD);
-    broadcast_open_roll_call(collection, sequence->roll_call, commit != 0);
+    broadcast_open_roll_call(collection, sequence->roll_call, commit);
 }
 
 /* Broadcasts are kept for members that are on the move, until a roll call finds none behind. */
@@ -161,7 +154,7 @@ static void call_roll_if_due(struct collection *collection) {
     const struct sequence *sequence = collection->sequence;
     if (!sequence->roll_call &&
         (sequence->broadcasts >= ROLL_CALL_BROADCASTS || sequence->bytes >= ROLL_CALL_BYTES))
-        call_roll(collection, 0);
+        call_roll(collection, false);
 }
 
 static void count_broadcast(struct collection *collection, size_t bytes) {
@@ -176,13 +169,15 @@ void sequencer_result(struct collection *collection, uint16_t entry, uint64_t ta
     count_broadcast(collection, payload.size);
 }
 
+void sequencer_adopt(struct collection *collection) {
+    collection->sequence = memory_zeroed(1, sizeof *collection->sequence);
+    collection->ledger = ledger_new(collection);
+}
+
 static void grant_creation(const struct msg *m) {
     const struct order *order = msg_meta(m);
     const uint64_t beside = order->creation.beside;
-    if (beside && collection_is_destroyed(beside))
-        fail("a collection of %s was to be created beside one that is destroyed",
-             registry.types[order->creation.type]->name);
-    if (beside && !collection_find(beside)) {
+    if (beside && !collection_find(beside) && !collection_is_destroyed(beside)) {
         collection_await(beside, m);
         return;
     }
@@ -190,8 +185,7 @@ static void grant_creation(const struct msg *m) {
         fail("two collections drew the same id, which is a bug in Tern");
     issue(m->collection, order, m->entry, msg_payload(m));
     struct collection *collection = collection_find(m->collection);
-    collection->sequence = memory_zeroed(1, sizeof *collection->sequence);
-    collection->ledger = ledger_new(collection);
+    sequencer_adopt(collection);
     count_broadcast(collection, msg_payload(m).size);
 }
 
@@ -200,12 +194,17 @@ static void grant(const struct msg *m) {
     struct collection *collection = collection_find(m->collection);
     if (order->kind == ORDER_CREATE) {
         grant_creation(m);
+    } else if (order->kind == ORDER_OUTPUT) {
+        output_append(msg_payload(m));
     } else if (!collection) {
         collection_await(m->collection, m);
-    } else if (collection->sequence->commit) {
-        queue_push(&collection->sequence->held, msg_clone(m));
+    } else if (collection->sequence->committing) {
+        struct msg *held = msg_clone(m);
+        held->flags |= MSG_GRANTED;
+        queue_push(&collection->sequence->held, held);
     } else if (order->kind == ORDER_COMMIT) {
-        call_roll(collection, order->number);
+        collection->sequence->commit = order->commit;
+        call_roll(collection, true);
     } else if (order->kind == ORDER_DESTROY) {
         issue(collection->id, order, NO_ENTRY, NO_PAYLOAD);
     } else {
@@ -215,25 +214,25 @@ static void grant(const struct msg *m) {
     }
 }
 
-static void finish_commit(struct collection *collection, const uint64_t *begun) {
+static void finish_commit(struct collection *collection) {
     struct sequence *sequence = collection->sequence;
     struct place places[MOST_PLACES];
-    const size_t count = ledger_admit(collection, begun, places);
-    issue(collection->id, &(struct order){.kind = ORDER_COMMIT, .number = sequence->commit},
+    const size_t count = ledger_admit(collection, places);
+    issue(collection->id, &(struct order){.kind = ORDER_COMMIT, .commit = sequence->commit},
           NO_ENTRY, (struct payload){places, count * sizeof *places, NULL});
-    sequence->commit = 0;
+    sequence->committing = false;
     post_again(&sequence->held);
 }
 
-void sequencer_roll_called(struct collection *collection, uint64_t number, const uint64_t *begun) {
+void sequencer_roll_called(struct collection *collection, uint64_t number) {
     struct sequence *sequence = collection->sequence;
     issue(collection->id, &(struct order){.kind = ORDER_TRIM, .number = number}, NO_ENTRY,
           NO_PAYLOAD);
     if (number != sequence->roll_call)
         return;
     sequence->roll_call = 0;
-    if (sequence->commit)
-        finish_commit(collection, begun);
+    if (sequence->committing)
+        finish_commit(collection);
     call_roll_if_due(collection);
 }
 
@@ -244,6 +243,10 @@ static bool has_passed(uint64_t id) {
 
 /* A request that had to wait for its collection or for a commit comes through here again. */
 void sequencer_receive_request(const struct msg *m) {
+    if (m->flags & MSG_GRANTED) {
+        grant(m);
+        return;
+    }
     const struct order *order = msg_meta(m);
     const struct key id = {{order->number}};
     if (!sequencer.received)

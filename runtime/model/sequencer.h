@@ -3,7 +3,7 @@
 #ifndef RUNTIME_MODEL_SEQUENCER_H
 #define RUNTIME_MODEL_SEQUENCER_H
 
-#include "runtime/model/collection.h"
+#include "runtime/model/object.h"
 
 enum order_kind {
     ORDER_CREATE,
@@ -12,33 +12,50 @@ enum order_kind {
     ORDER_ROLL_CALL, /* a broadcast that each member answers without running a handler */
     ORDER_COMMIT,
     ORDER_TRIM,
-    ORDER_DESTROY
+    ORDER_DESTROY,
+    ORDER_OUTPUT /* only a request */
 };
 
 /* The meta of a request and of an order. */
 struct order {
-    /* A request: its id. A result: its tag. A roll call: whether it is for a commit. A commit: its
-     * request's id. A trim: the last broadcast that every member has run. */
+    /* A request: its id. A result: its tag. A roll call: whether it is for a commit. A trim: the
+     * last broadcast that every member has run. */
     uint64_t number;
     uint64_t after; /* a request: the id of the same object's previous one, or 0 */
     uint64_t kind;
-    struct creation creation; /* only travels with ORDER_CREATE */
+    /* These travel only with the kind that needs them. */
+    union {
+        struct creation creation;
+        struct moment commit;
+    };
 };
 
-/* From the running code. */
+/* The root's state for a collection. */
+struct sequence {
+    size_t broadcasts, bytes; /* since the last roll call */
+    uint64_t roll_call;       /* the number of the latest, until it is answered */
+    bool committing;          /* it is for a commit */
+    struct moment commit;
+    struct queue held; /* requests behind that commit */
+};
+
+struct meta sequencer_meta(const struct order *order);
+
+/* From the running code. The second is for tern_output, which shares the order of requests. */
 void sequencer_broadcast(const tern_entry_ *entry, uint64_t collection, struct payload payload);
+
+void sequencer_output(struct payload record);
 
 /* From the runtime, in no order with any object's requests. */
 void sequencer_announce(const tern_entry_ *entry, uint64_t collection, struct payload payload);
 
-/* The id that this rank's next request will have. A rank's ids increase. */
-uint64_t sequencer_next_id(void);
-bool sequencer_is_own_id(uint64_t id);
-
 /* On the root: the result of a reduction is for all its members; all have answered a roll call. */
 void sequencer_result(struct collection *collection, uint16_t entry, uint64_t tag,
                       struct payload payload);
-void sequencer_roll_called(struct collection *collection, uint64_t number, const uint64_t *begun);
+void sequencer_roll_called(struct collection *collection, uint64_t number);
+
+/* On the root: gives a new collection its sequence and its ledger. */
+void sequencer_adopt(struct collection *collection);
 
 void sequencer_receive_request(const struct msg *m);
 void sequencer_receive_order(const struct msg *m);

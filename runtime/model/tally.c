@@ -29,12 +29,17 @@ void tally_open(struct tally *tally, const struct terms *terms) {
         tally_describe(&name, terms);
         fail("%s can't use %s: %s", name.chars, op ? op->name : "NULL", objection);
     }
-    tally->data = data_size(tally) ? pool_get(data_size(tally)) : NULL;
+}
+
+void tally_make_room(struct tally *tally) {
+    if (data_size(tally))
+        tally->data = pool_get(data_size(tally));
 }
 
 void tally_close(struct tally *tally) {
     if (tally->data)
         pool_put(tally->data, data_size(tally));
+    tally->data = NULL;
 }
 
 struct key tally_key(const struct terms *terms) {
@@ -59,6 +64,15 @@ void tally_refuse(const struct terms *a, const struct terms *b) {
                                     : "target");
 }
 
+int tally_collector(const struct terms *terms) {
+    if (terms->collection || terms->to.collection_ & ADDRESS_ALL)
+        return ROOT;
+    const uint64_t ranks = (uint64_t)world.ranks;
+    const tern_collection target = tern_collection_of(terms->to);
+    return (int)(id_is_dense(target.id_) ? terms->to.key_[0] * ranks / address_grid_size(&target)
+                                         : key_hash(address_key(terms->to)) % ranks);
+}
+
 void tally_send(struct tally *tally, enum msg_kind kind, int rank) {
     const struct terms *terms = &tally->terms;
     const struct shipment shipment = {terms->collection, terms->members, terms->tag,
@@ -71,6 +85,7 @@ void tally_send(struct tally *tally, enum msg_kind kind, int rank) {
     post_to(rank, head, META_OF(&shipment),
             (struct payload){tally->data, tally->contributions ? data_size(tally) : 0, NULL});
     tally->weight = tally->contributions = 0;
+    tally_close(tally);
 }
 
 struct terms tally_terms_of(const struct msg *m) {
@@ -88,6 +103,8 @@ void tally_merge(struct tally *tally, const struct msg *m) {
     const struct shipment *shipment = msg_meta(m);
     const struct terms terms = tally_terms_of(m);
     tally_require_terms(tally, &terms);
+    if (shipment->contributions && !tally->contributions)
+        tally_make_room(tally);
     if (shipment->contributions)
         operation_merge(&tally->operation, tally->data, msg_payload(m).bytes, terms.count,
                         !tally->contributions);

@@ -26,6 +26,8 @@ struct tally {
 };
 
 void tally_open(struct tally *tally, const struct terms *terms);
+/* For the first contribution. An empty tally holds no memory. */
+void tally_make_room(struct tally *tally);
 void tally_close(struct tally *tally);
 
 /* Names a reduction in a table. */
@@ -41,6 +43,10 @@ HOT void tally_require_terms(const struct tally *tally, const struct terms *term
                  (own->count ^ terms->count) | (uint64_t)(own->op ^ terms->op)))
         tally_refuse(own, terms);
 }
+
+/* The rank whose ledger has the reduction: the root, or for a subset one that every contributor can
+ * work out. */
+int tally_collector(const struct terms *terms);
 
 /* Sends a tally to a rank, and empties it. */
 void tally_send(struct tally *tally, enum msg_kind kind, int rank);

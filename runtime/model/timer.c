@@ -2,28 +2,29 @@
 
 #include "runtime/model/send.h"
 
-enum { LONGEST_DAYS = 10000 };
-
 uint64_t timers_due = UINT64_MAX;
 
-static struct heap timers;
+struct heap timers;
 
 static void find_next(void) {
     timers_due = timers.items.count ? (uint64_t)timers.items.at[0].key : UINT64_MAX;
+}
+
+void timers_add(struct msg *m, double seconds) {
+    heap_push(&timers, (int64_t)(clock_ticks() + clock_ticks_in(seconds) + 1), m);
+    find_next();
 }
 
 void tern_send_after_(const tern_entry_ *entry, tern_ref to, double seconds, const void *items,
                       size_t count) {
     require_context("tern_send_after", IN_SENDER);
     send_require_address(entry, to.collection_);
-    if (!(seconds >= 0 && seconds <= LONGEST_DAYS * 86400.0))
+    if (!(seconds >= 0 && seconds <= TIMER_LONGEST_DAYS * 86400.0))
         fail("tern_send_after: the delay is %g s, and must be from 0 to %d days", seconds,
-             LONGEST_DAYS);
+             TIMER_LONGEST_DAYS);
     struct msg head = send_head(MSG_SEND, entry, &to);
     head.priority = rt.priority;
-    heap_push(&timers, (int64_t)(clock_ticks() + clock_ticks_in(seconds) + 1),
-              msg_new(head, NO_META, handler_payload(entry, items, count)));
-    find_next();
+    timers_add(msg_new(head, NO_META, handler_payload(entry, items, count)), seconds);
 }
 
 void timers_fire(void) {

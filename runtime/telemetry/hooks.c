@@ -45,9 +45,26 @@ struct entry_totals telemetry_all_entries(void) {
     return all;
 }
 
+void telemetry_count_balancing_step(void) {
+    telemetry.balancing_steps++;
+}
+
+uint64_t telemetry_step(void) {
+    return telemetry.step;
+}
+
+uint64_t telemetry_objects(void) {
+    size_t count = 0;
+    TABLE_EACH (row, &directory.live) {
+        count += ((const struct collection *)row->value.pointer)->members.count;
+    }
+    return count;
+}
+
 void telemetry_join(const struct object *object) {
     if (object->flags & OBJECT_STEPPING) {
         telemetry.steppers++;
+        telemetry.step = MAX_OF(telemetry.step, object->steps);
         telemetry.step_work += object->load;
     }
 }

@@ -19,7 +19,7 @@ struct telemetry {
     uint64_t marks, steppers, step;
     uint64_t forwarded, arrivals;
     uint64_t began, slept, paused; /* in ticks */
-    uint64_t pauses;
+    uint64_t balancing_steps;
     double imbalance;
 };
 

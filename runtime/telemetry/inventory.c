@@ -77,7 +77,7 @@ static void list_families(struct inventory *inventory, const struct collection *
                           const struct pace *paces) {
     for (size_t i = 0; i < collection->members.count; i++) {
         struct object *first = collection->members.at[i];
-        if (collection->space->collections.count > 1 && location_family(first) != first)
+        if (!location_leads_family(first))
             continue;
         struct load_item *item = &inventory->items[inventory->item_count];
         families[inventory->item_count++] = first;
@@ -88,15 +88,16 @@ static void list_families(struct inventory *inventory, const struct collection *
 }
 
 void inventory_take(struct inventory *inventory) {
-    const size_t most = collections_count_objects();
+    struct pace *paces = agree_on_paces();
+    const size_t most = telemetry_objects();
     *inventory = (struct inventory){
         .items = memory_get(most * sizeof *inventory->items),
         .capacity = capacity_now(),
         .steps = 1,
-        .host = world.seated[0],
+
     };
     families = memory_get(most * sizeof *families);
-    struct pace *paces = agree_on_paces();
+
     for (size_t i = 0; i < registry.type_count; i++) {
         inventory->steps = fmax(inventory->steps, steps_of(&paces[i]));
         inventory->step = MAX_OF(inventory->step, paces[i].step);
@@ -126,9 +127,7 @@ int inventory_axes(size_t item) {
     return id_axes(families[item]->collection->id);
 }
 
-/* Waiting for room is safe here, since every rank polls, and it bounds the memory in flight. */
 void inventory_move(size_t item, int rank) {
-    for (struct backoff backoff = {0}; transport_congested(rank);)
-        scheduler_wait(&backoff);
+    scheduler_await_room(rank);
     migration_send(families[item], rank);
 }

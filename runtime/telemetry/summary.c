@@ -79,7 +79,7 @@ static struct summary summarise_rank(void) {
         .marks = telemetry.marks,
         .handlers = totals.calls - summaries.then.calls,
         .steppers = telemetry.steppers,
-        .objects = collections_count_objects(),
+        .objects = telemetry_objects(),
         .step = telemetry.step,
     };
     start_window(now, totals);
@@ -114,7 +114,7 @@ static void conclude(const struct summary *summary) {
     summaries.weighted_imbalance += summary->work * summary->window * summary_imbalance(summary);
     if (summaries.work > 0)
         telemetry.imbalance = summaries.weighted_imbalance / summaries.work;
-    CONTROLLERS_EACH(observe(summary));
+    CONTROLLERS_EACH(observe, (summary));
 }
 
 static void pass_up_if_complete(void) {

@@ -140,29 +140,31 @@ static void discard(const struct msg *m, int source) {
 }
 
 /* Nothing is sent any more, so when the sums agree every batch has been received. */
-static bool drain(uint64_t deadline) {
-    static int64_t mine;
-    static int64_t all;
+static enum batch_ending drain(bool failing, uint64_t deadline) {
+    static int64_t mine[2];
+    static int64_t all[2];
     do {
         MPI_Request request;
-        mine = mpi.unanswered;
-        MPI_Iallreduce(&mine, &all, 1, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(world.handle), &request);
+        mine[0] = mpi.unanswered;
+        mine[1] = failing;
+        MPI_Iallreduce(mine, all, 2, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(world.handle), &request);
         for (int done = 0; !done; sched_yield()) {
             if (clock_ticks() > deadline)
-                return false;
+                return BATCH_GAVE_UP;
             batch_poll(discard);
             MPI_Test(&request, &done, MPI_STATUS_IGNORE);
         }
-    } while (all);
+    } while (all[0]);
     while (batches.flying)
         reap();
-    return true;
+    return all[1] ? BATCH_CLOSED_FAILING : BATCH_CLOSED;
 }
 
-bool batch_close(uint64_t deadline) {
+enum batch_ending batch_close(bool failing, uint64_t deadline) {
     batch_flush();
-    if (!drain(deadline))
-        return false;
+    const enum batch_ending ending = drain(failing, deadline);
+    if (ending == BATCH_GAVE_UP)
+        return ending;
     if (mpi.listening) {
         MPI_Cancel(&mpi.receiving);
         MPI_Wait(&mpi.receiving, MPI_STATUS_IGNORE);
@@ -172,5 +174,5 @@ bool batch_close(uint64_t deadline) {
     while (mpi.spare)
         free(take_spare());
     mpi.unanswered = 0;
-    return true;
+    return ending;
 }

@@ -36,7 +36,9 @@ void batch_flush(void);
 /* Passes the messages of the batches that have come to `receive`. Returns whether any had. */
 bool batch_poll(void (*receive)(const struct msg *m, int source));
 
-/* Collective. Discards what is still in flight; gives up and returns false at `deadline`. */
-bool batch_close(uint64_t deadline);
+enum batch_ending { BATCH_CLOSED, BATCH_CLOSED_FAILING, BATCH_GAVE_UP };
+
+/* Collective. Discards what is still in flight, and says whether any rank is failing. */
+enum batch_ending batch_close(bool failing, uint64_t deadline);
 
 #endif

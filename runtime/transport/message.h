@@ -32,6 +32,7 @@ enum msg_kind {
     MSG_WHEN_QUIET,
     MSG_CONFIG,
     MSG_LETTER,
+    MSG_RESTORE,
     MSG_PAUSE_WANTED,
     MSG_EXIT,
     /* Control: like system messages, but they make no work, so draining doesn't count them. */
@@ -45,6 +46,7 @@ enum msg_kind {
     MSG_PAUSE_NOW,
     MSG_UP,
     MSG_DOWN,
+    MSG_CONTROLLER,
     MSG_FAILED,
     MSG_DIE,
     MSG_FRAGMENT,
@@ -58,7 +60,8 @@ enum msg_flag {
     MSG_STREAMED = 2,  /* the payload is a size, and that many bytes follow in fragments */
     MSG_FORWARDED = 4, /* its origin didn't know where the target was */
     MSG_DETOUR = 8,    /* it followed one stale location; after another it asks the home */
-    MSG_PLACED = 16    /* an insertion that the index's home has granted */
+    MSG_GRANTED =
+        16 /* accepted already: an insertion or a location by the home, a request by the root */
 };
 
 enum { MSG_INLINE = 2048, MSG_META = 2048, MSG_LARGEST = 48 + MSG_META + MSG_INLINE };

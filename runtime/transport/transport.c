@@ -22,8 +22,8 @@ void transport_open(bool share_memory, bool crowded, uint64_t first_count) {
     msg_copied_bytes = 0;
 }
 
-bool transport_close(uint64_t deadline) {
-    if (!batch_close(deadline))
+bool transport_close(void) {
+    if (batch_close(false, UINT64_MAX) != BATCH_CLOSED)
         return false;
     for (size_t i = 0; i < transport.known.count; i++) {
         struct peer *peer = transport.known.at[i];

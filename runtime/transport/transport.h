@@ -38,9 +38,9 @@ extern HIDDEN struct transport transport;
 /* The transport's one call upwards. The message is on loan. */
 void scheduler_receive(const struct msg *m);
 
-/* Both are collective. Closing gives up and returns false at `deadline`. */
+/* Both are collective. Closing returns false if another rank has failed meanwhile. */
 void transport_open(bool share_memory, bool crowded, uint64_t first_count);
-bool transport_close(uint64_t deadline);
+bool transport_close(void);
 
 void transport_send_slowly(int rank, const struct msg *head, struct meta meta,
                            const struct payload *payload);

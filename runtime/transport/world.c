@@ -2,15 +2,18 @@
 
 #include "runtime/base/memory.h"
 
+#include <dlfcn.h>
+#include <jansson.h>
 #include <mpi.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 struct world world;
 
 static MPI_Comm everyone, neighbours;
-static bool started_here;
+static bool started_here, spans_hosts;
 
 /* Started by another MPI's launcher, each process thinks that it is the whole job. */
 static void check_launcher(void) {
@@ -46,9 +49,33 @@ int world_start(int *argc, char ***argv) {
     return MPI_Comm_c2f(MPI_COMM_WORLD);
 }
 
+int world_identify(void) {
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(version, &length);
+    Dl_info library = {0};
+    (void)dladdr(dlsym(RTLD_DEFAULT, "PMPI_Init"), &library);
+    json_t *line =
+        json_pack("{ss si ss% ss}", "is", "tern", "protocol", 1, "mpi", version,
+                  strcspn(version, "\n"), "library", library.dli_fname ? library.dli_fname : "");
+    const bool written = line && !json_dumpf(line, stdout, JSON_COMPACT) && puts("") >= 0;
+    json_decref(line);
+    return !written;
+}
+
+/* MPICH 4 over UCX and TCP often hangs in MPI_Finalize unless all ranks have stopped polling first.
+ */
+static void finalise(void) {
+#ifdef MPICH
+    if (spans_hosts)
+        usleep(50000);
+#endif
+    MPI_Finalize();
+}
+
 void world_finish(void) {
     if (started_here)
-        MPI_Finalize();
+        finalise();
 }
 
 void world_open(int handle) {
@@ -60,6 +87,7 @@ void world_open(int handle) {
     MPI_Comm_split_type(everyone, MPI_COMM_TYPE_SHARED, world.rank, MPI_INFO_NULL, &neighbours);
     MPI_Comm_rank(neighbours, &world.seat);
     MPI_Comm_size(neighbours, &world.seats);
+    spans_hosts = world.seats < world.ranks;
     world.seated = memory_zeroed((size_t)world.seats, sizeof *world.seated);
     world_collect_on_host(&world.rank, world.seated, sizeof world.rank);
 }
@@ -143,7 +171,7 @@ void world_exit(int status) {
     /* Finalising would wait for the program's other ranks, which know nothing of this. */
     if (world.ranks && ranks != world.ranks)
         MPI_Abort(MPI_COMM_WORLD, status);
-    MPI_Finalize();
+    finalise();
     _exit(status);
 }
 

@@ -19,6 +19,8 @@ extern HIDDEN struct world world;
 
 /* Starts MPI unless the program has, and returns the handle of all its ranks. */
 int world_start(int *argc, char ***argv);
+/* Prints which MPI the program uses, for tern run to find its launcher. Returns an exit status. */
+int world_identify(void);
 /* Finalises MPI if world_start started it. */
 void world_finish(void);
 

@@ -1,0 +1,192 @@
+#include "ft/agent.h"
+
+#include "ft/background.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum { LONGEST_LINE = 2 * PATH_MAX, LONGEST_BEAT_MS = 100 };
+
+static struct {
+    int socket;
+    bool connected;
+    int beat_ms;
+    char heard[LONGEST_LINE];
+    size_t length;
+    struct background listener;
+    atomic_bool closing;
+    _Atomic uint64_t step, objects, request, disk_request;
+} agent;
+
+bool agent_supervises(void) {
+    return getenv("TERN_AGENT") != NULL;
+}
+
+/* A short line goes in one piece, so the two threads' lines don't mix. */
+static void send_line(const char *line, size_t length) {
+    while (agent.connected && send(agent.socket, line, length, MSG_NOSIGNAL) < 0 && errno == EINTR)
+        ;
+}
+
+void agent_tell(json_t *message) {
+    char line[LONGEST_LINE];
+    const size_t length = json_dumpb(message, line, sizeof line - 1, JSON_COMPACT);
+    json_decref(message);
+    if (length && length < sizeof line) {
+        line[length] = '\n';
+        send_line(line, length + 1);
+    }
+}
+
+void agent_tell_crashed(void) {
+    static const char line[] = "{\"is\":\"crashed\"}\n";
+    send_line(line, sizeof line - 1);
+}
+
+/* Reads once. Descriptors that come along become standard output and standard error. */
+static void hear(void) {
+    int files[2];
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof files)];
+    struct iovec room = {agent.heard + agent.length, sizeof agent.heard - agent.length};
+    struct msghdr message = {.msg_iov = &room,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    const ssize_t got = recvmsg(agent.socket, &message, 0);
+    if (got < 0 && errno == EINTR)
+        return;
+    if (got <= 0) {
+        if (!atomic_load(&agent.closing))
+            _exit(1);
+        return;
+    }
+    agent.length += (size_t)got;
+    const struct cmsghdr *passed = CMSG_FIRSTHDR(&message);
+    if (!passed || passed->cmsg_type != SCM_RIGHTS || passed->cmsg_len != CMSG_LEN(sizeof files))
+        return;
+    memcpy(files, CMSG_DATA(passed), sizeof files);
+    (void)fflush(NULL);
+    for (int i = 0; i < 2; i++) {
+        dup2(files[i], STDOUT_FILENO + i);
+        close(files[i]);
+    }
+    /* What is left in a buffer when the rank is killed would be lost. */
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
+/* The next whole line that has been heard, or NULL. */
+static json_t *next_message(void) {
+    const char *end = memchr(agent.heard, '\n', agent.length);
+    if (!end)
+        return NULL;
+    const size_t length = (size_t)(end - agent.heard) + 1;
+    json_t *message = json_loadb(agent.heard, length, 0, NULL);
+    memmove(agent.heard, agent.heard + length, agent.length -= length);
+    return message ? message : json_null();
+}
+
+static void note_requests(void) {
+    for (json_t *message; (message = next_message()); json_decref(message)) {
+        json_int_t request;
+        int disk;
+        if (json_unpack(message, "{sI sb}", "request", &request, "disk", &disk))
+            continue;
+        if (disk)
+            atomic_store(&agent.disk_request, (uint64_t)request);
+        atomic_store(&agent.request, (uint64_t)request);
+    }
+}
+
+static int listen_and_beat(void) {
+    while (!atomic_load(&agent.closing)) {
+        note_requests();
+        agent_tell(json_pack("{ss sI sI}", "is", "beat", "step",
+                             (json_int_t)atomic_load(&agent.step), "objects",
+                             (json_int_t)atomic_load(&agent.objects)));
+        if (poll(&(struct pollfd){.fd = agent.socket, .events = POLLIN}, 1, agent.beat_ms) > 0)
+            hear();
+    }
+    return 0;
+}
+
+static bool connect_to(const char *path) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    (void)snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    agent.socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (agent.socket < 0 || connect(agent.socket, (struct sockaddr *)&address, sizeof address) ||
+        getsockopt(agent.socket, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+        return false;
+    errno = EACCES;
+    return agent.connected = peer.uid == geteuid();
+}
+
+static bool read_orders(json_t *go, struct orders *orders) {
+    const char *store;
+    int expect;
+    int first;
+    json_int_t failures;
+    double timeout;
+    if (json_unpack(go, "{ss sb sb sI sF sF}", "store", &store, "expect", &expect, "first", &first,
+                    "failures", &failures, "seconds", &orders->seconds, "timeout", &timeout))
+        return false;
+    (void)snprintf(orders->store, sizeof orders->store, "%s", store);
+    orders->expect = expect;
+    orders->first = first;
+    orders->failures = (uint64_t)failures;
+    agent.beat_ms = (int)MAX_OF(1, MIN_OF(timeout * 1000 / 4, LONGEST_BEAT_MS));
+    return true;
+}
+
+void agent_await_orders(struct orders *orders, struct text *problem) {
+    const char *path = getenv("TERN_AGENT");
+    const char *generation = getenv("TERN_GENERATION");
+    *orders = (struct orders){.first = true,
+                              .generation = generation ? strtoull(generation, NULL, 10) : 0};
+    if (!path)
+        return;
+    if (!connect_to(path)) {
+        text_add(problem, "rank %d can't reach the agent of tern run at %s: %s", tern_rank(), path,
+                 strerror(errno));
+        return;
+    }
+    /* A Tern program that this one starts is no rank of the job. */
+    unsetenv("TERN_AGENT");
+    agent_tell(json_pack("{ss sI si si}", "is", "hello", "generation",
+                         (json_int_t)orders->generation, "rank", tern_rank(), "ranks",
+                         tern_ranks()));
+    json_t *go;
+    while (!(go = next_message()))
+        hear();
+    if (read_orders(go, orders))
+        background_start(&agent.listener, listen_and_beat);
+    else
+        text_add(problem, "tern run is of another version than this program's library");
+    json_decref(go);
+}
+
+/* The socket stays open: the agent takes its closing for the end of the process. */
+void agent_close(void) {
+    atomic_store(&agent.closing, true);
+    if (agent.connected)
+        shutdown(agent.socket, SHUT_RD);
+    (void)background_ended(&agent.listener, true);
+}
+
+void agent_show_progress(uint64_t step, uint64_t objects) {
+    atomic_store_explicit(&agent.step, step, memory_order_relaxed);
+    atomic_store_explicit(&agent.objects, objects, memory_order_relaxed);
+}
+
+uint64_t agent_request(void) {
+    return atomic_load(&agent.request);
+}
+
+uint64_t agent_disk_request(void) {
+    return atomic_load(&agent.disk_request);
+}

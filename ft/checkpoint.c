@@ -1,0 +1,219 @@
+/* Fault tolerance as a controller: each rank's side of restoring and of taking checkpoints. */
+#include "ft/background.h"
+#include "ft/coordinator.h"
+#include "ft/copies.h"
+#include "ft/directory.h"
+#include "ft/disk.h"
+#include "ft/slot.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Between looks at the clock, the agent's requests, signals and the disk. */
+static const double ROOT_TICK = 0.002;
+static const double OTHERS_TICK = 0.02;
+
+static struct {
+    const struct options *options;
+    struct orders orders;
+    struct directories directories;
+    bool supervised, active;
+    struct plan plan;
+    double blocked;
+    struct background stager;
+    struct sigaction earlier;
+    bool catching;
+} ft;
+
+static volatile sig_atomic_t terminated;
+
+static void on_terminate(int number) {
+    terminated = number;
+}
+
+static void open_ft(const struct options *options, struct text *problem) {
+    ft.options = options;
+    ft.supervised = agent_supervises();
+    const bool on_disk = *options->checkpoint_dir;
+    const bool timed = options->checkpoint_seconds > 0;
+    if (options->embedded && (ft.supervised || on_disk || timed || *options->restart))
+        text_add(problem, "a program that embeds Tern with tern_open can't be checkpointed or "
+                          "restarted: Tern can't save the rest of that program");
+    else if (timed && !ft.supervised && !on_disk)
+        text_add(problem, "--tern-checkpoint has nowhere to keep checkpoints; start the job with "
+                          "tern run, or give --tern-checkpoint-dir");
+}
+
+static void begin(struct text *problem) {
+    agent_await_orders(&ft.orders, problem);
+    if (tern_rank() == 0 && !problem->length)
+        directories_open(&ft.directories, ft.options, ft.orders.first, problem);
+}
+
+static struct recovery recover(void) {
+    const struct directories *directories = &ft.directories;
+    const bool resumes = !ft.orders.first && strcmp(directories->save, directories->restart) != 0;
+    const char *const places[2] = {directories->restart, resumes ? directories->save : ""};
+    const struct recovery recovery = recovery_run(ft.supervised ? ft.orders.store : NULL, places);
+    if (!recovery.parts && ft.orders.expect)
+        fail("the job can't be recovered: both copies of a part of its checkpoint are lost or "
+             "damaged, and %s",
+             *directories->save ? "there is no whole one on disk"
+                                : "it keeps none on disk (see --tern-checkpoint-dir)");
+    if (!recovery.parts && *directories->restart)
+        fail("--tern-restart found no whole checkpoint in %s", directories->restart);
+    return recovery;
+}
+
+static void restore(bool *restored) {
+    if (!ft.supervised && !*ft.options->checkpoint_dir && !*ft.options->restart)
+        return;
+    collective_share(&ft.directories, sizeof ft.directories);
+    const char *directory = ft.directories.save;
+    if (*directory && access(directory, W_OK))
+        fail("rank %d can't write to the checkpoint directory %s, which every host must share: %s",
+             tern_rank(), directory, strerror(errno));
+    const struct recovery recovery = recover();
+    *restored = recovery.parts > 0;
+    ft.active = ft.supervised || *directory;
+    if (!ft.active)
+        return;
+    slots_open(ft.supervised ? ft.orders.store : NULL, ft.orders.generation);
+    const struct setting setting = {ft.options, &ft.orders, directory, ft.supervised,
+                                    copies_open(ft.supervised)};
+    agent_show_progress(telemetry_step(), telemetry_objects());
+    if (tern_rank() == 0)
+        coordinator_open(&setting, &recovery);
+    /* Under tern run the signal is the supervisor's to act on. */
+    ft.catching =
+        !ft.supervised &&
+        !sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_terminate, .sa_flags = SA_RESTART},
+                   &ft.earlier);
+}
+
+static void report_copied(int error, double seconds) {
+    note_send(0,
+              (struct note){.kind = NOTE_COPIED,
+                            .error = error,
+                            .blocked = ft.blocked,
+                            .cost = ft.blocked + seconds},
+              NULL, 0);
+    if (error && ft.plan.to_disk)
+        note_send(0, (struct note){.kind = NOTE_STAGED}, NULL, 0);
+}
+
+struct sizes {
+    uint64_t all, largest;
+};
+
+static void merge_sizes(void *into, const void *from, size_t size) {
+    (void)size;
+    struct sizes *a = into;
+    const struct sizes *b = from;
+    *a = (struct sizes){a->all + b->all, MAX_OF(a->largest, b->largest)};
+}
+
+static void keep_any_error(void *into, const void *from, size_t size) {
+    if (!*(const int *)into)
+        memcpy(into, from, size);
+}
+
+static void act(void) {
+    const size_t size = image_measure();
+    struct sizes sizes = {size, size};
+    collective_combine(&sizes, sizeof sizes, merge_sizes);
+    if (tern_rank() == 0)
+        ft.plan = coordinator_plan(sizes.all, sizes.largest);
+    collective_share(&ft.plan, sizeof ft.plan);
+    if (ft.plan.skip)
+        return;
+    if (tern_rank() == controller_host())
+        slots_remove_stale(ft.plan.kept_id);
+    collective_meet();
+    int error = copies_reserve(ft.plan.which, size);
+    collective_combine(&error, sizeof error, keep_any_error);
+    if (error) {
+        copies_discard(ft.plan.which);
+        report_copied(error, 0);
+        return;
+    }
+    /* What was printed before the checkpoint won't be printed again after it. */
+    (void)fflush(NULL);
+    copies_write(ft.plan.name);
+    ft.blocked = tern_time() - pause_began();
+}
+
+static int stage(void) {
+    return disk_stage(ft.directories.save, copies_own());
+}
+
+static void tick(void) {
+    if (!ft.active)
+        return;
+    const struct copies_progress progress = copies_advance();
+    if (progress.finished)
+        report_copied(progress.error, progress.seconds);
+    if (progress.finished && !progress.error && ft.plan.to_disk)
+        background_start(&ft.stager, stage);
+    if (background_ended(&ft.stager, false))
+        note_send(0, (struct note){.kind = NOTE_STAGED, .error = ft.stager.result}, NULL, 0);
+    if (terminated)
+        note_send(0, (struct note){.kind = NOTE_TERMINATED}, NULL, 0);
+    terminated = 0;
+    agent_show_progress(telemetry_step(), telemetry_objects());
+    if (tern_rank() == 0)
+        coordinator_tick();
+    controller_wake_in(tern_rank() == 0 || ft.stager.work ? ROOT_TICK : OTHERS_TICK);
+}
+
+static void receive(int from, const void *head, const void *bytes, size_t size) {
+    const struct note *note = head;
+    if (!ft.active)
+        return;
+    if (note->kind <= NOTE_TAKEN)
+        copies_receive(from, note, bytes, size);
+    else
+        coordinator_receive(note);
+}
+
+/* Every rank says so, since its agent must hear that before it sees the rank exit. */
+static void end_run(int status) {
+    if (!ft.active)
+        return;
+    ft.active = false;
+    (void)fflush(NULL);
+    (void)background_ended(&ft.stager, true);
+    collective_meet();
+    if (tern_rank() == 0)
+        coordinator_close();
+    collective_share(NULL, 0);
+    agent_tell(json_pack("{ss si}", "is", "finished", "status", status));
+    copies_close();
+}
+
+static void failed(int status) {
+    agent_tell(json_pack("{ss si}", "is", "failed", "status", status));
+}
+
+static void close_ft(void) {
+    if (ft.catching)
+        sigaction(SIGTERM, &ft.earlier, NULL);
+    directories_close();
+    agent_close();
+    memset(&ft, 0, sizeof ft);
+}
+
+const struct controller ft_controller = {
+    .open = open_ft,
+    .begin = begin,
+    .restore = restore,
+    .tick = tick,
+    .receive = receive,
+    .act = act,
+    .end_run = end_run,
+    .failed = failed,
+    .crashed = agent_tell_crashed,
+    .close = close_ft,
+};

@@ -1,0 +1,257 @@
+#include "ft/coordinator.h"
+
+#include "ft/background.h"
+#include "ft/disk.h"
+#include "ft/interval.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_PENDING_OUTPUT = 64 << 20, SIGNALLED = 128 };
+
+/* In seconds. */
+static const double FIRST_LOOK = 0.1;
+static const double AFTER_RECOVERY = 0.02;
+static const double FIRST_RETRY = 0.5;
+static const double LONGEST_RETRY = 60;
+/* The automatic interval keeps the disk busy for at most this share of the time. */
+static const double DISK_SHARE = 0.1;
+
+enum stage { IDLE, PAUSING, COPYING, STAGING, COMMITTING };
+
+static struct {
+    struct setting setting;
+    enum stage stage;
+    struct plan plan;
+    double due, disk_due, retry;
+    bool timed;      /* a checkpoint has been taken, so its cost is known */
+    bool recovering; /* the next one only restores redundancy */
+    bool terminated, stopping;
+    uint64_t request; /* the highest that is being served */
+    /* The checkpoint under way. */
+    int uncopied, unstaged;
+    struct note worst_copy, worst_stage;
+    uint64_t bytes;
+    double began;
+    struct background committer;
+    int *outputs;
+    size_t output_count;
+    int last_error;
+} root;
+
+static bool is_periodic(void) {
+    return root.setting.options->checkpoint_seconds != CHECKPOINT_OFF;
+}
+
+static bool is_automatic(void) {
+    return root.setting.options->checkpoint_seconds == CHECKPOINT_AUTO;
+}
+
+static json_t *name_checkpoint(json_t *message, struct checkpoint_name name, uint64_t parts) {
+    json_object_set_new(message, "id", json_sprintf("%016" PRIx64, name.id));
+    json_object_set_new(message, "parts", json_integer((json_int_t)parts));
+    return message;
+}
+
+void coordinator_open(const struct setting *setting, const struct recovery *recovery) {
+    memset(&root, 0, sizeof root);
+    root.setting = *setting;
+    root.plan.name.number = recovery->highest;
+    root.plan.kept_id = recovery->name.id;
+    root.recovering = recovery->parts && setting->supervised;
+    root.due = tern_time() + (!is_periodic()    ? INFINITY
+                              : root.recovering ? AFTER_RECOVERY
+                              : is_automatic()  ? FIRST_LOOK
+                                                : setting->options->checkpoint_seconds);
+    if (is_periodic())
+        image_defer_output();
+    json_t *running = json_pack("{ss sI ss ss sb}", "is", "running", "restored",
+                                (json_int_t)recovery->name.number, "from",
+                                !recovery->parts      ? "start"
+                                : recovery->from_disk ? "disk"
+                                                      : "memory",
+                                "directory", setting->directory, "checkpoints", is_periodic());
+    if (!running)
+        fail("the name of the checkpoint directory must be UTF-8");
+    agent_tell(recovery->parts ? name_checkpoint(running, recovery->name, recovery->parts)
+                               : running);
+}
+
+void coordinator_close(void) {
+    (void)background_ended(&root.committer, true);
+    if (root.plan.to_disk)
+        disk_abandon(root.setting.directory, root.plan.name);
+    free(root.outputs);
+    memset(&root, 0, sizeof root);
+}
+
+struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
+    const double now = tern_time();
+    const uint64_t request = agent_request();
+    const uint64_t disk_request = agent_disk_request();
+    const bool asked = request > root.request || root.terminated || root.recovering ||
+                       image_pending_output() > MOST_PENDING_OUTPUT;
+    const double affordable = interval_affordable(interval_first_cost(largest));
+    root.plan.skip = is_automatic() && !root.timed && !asked && now < affordable;
+    if (root.plan.skip) {
+        root.due = affordable;
+        root.stage = IDLE;
+        return root.plan;
+    }
+    root.plan.name = (struct checkpoint_name){root.plan.name.number + 1, part_random_id()};
+    root.plan.to_disk =
+        *root.setting.directory &&
+        (!root.setting.supervised || root.terminated || disk_request > root.request ||
+         (request == root.request && now >= root.disk_due));
+    root.request = request;
+    root.stopping = root.terminated;
+    root.stage = COPYING;
+    root.uncopied = root.unstaged = tern_ranks();
+    root.worst_copy = root.worst_stage = (struct note){0};
+    root.bytes = bytes;
+    root.began = pause_began();
+    return root.plan;
+}
+
+static void end_checkpoint(bool saved) {
+    root.stage = IDLE;
+    if (!root.stopping)
+        return;
+    if (saved)
+        (void)fprintf(stderr, "tern: saved on SIGTERM; go on with --tern-restart=%s\n",
+                      root.setting.directory);
+    root.terminated = root.stopping = false;
+    root.due = INFINITY;
+    pause_to_exit(SIGNALLED + SIGTERM);
+}
+
+/* The same complaint isn't repeated, and tries come ever more seldom. */
+static void give_up(int error, bool on_disk) {
+    const char *store = root.setting.supervised ? root.setting.orders->store : "memory";
+    struct text why = {0};
+    text_add(&why, "a checkpoint of %.1f MiB could not be written to %s: %s",
+             (double)root.bytes / (1 << 20), on_disk ? root.setting.directory : store,
+             error == ENOMEM ? "it would pass the job's memory limit" : strerror(error));
+    if (error != root.last_error)
+        (void)fprintf(stderr, "tern: %s; the job goes on, and any earlier checkpoint stays\n",
+                      why.chars);
+    root.last_error = error;
+    agent_tell(json_pack("{ss ss sI}", "is", "skipped", "why", why.chars, "request",
+                         (json_int_t)root.request));
+    if (root.plan.to_disk)
+        disk_abandon(root.setting.directory, root.plan.name);
+    root.retry = fmin(fmax(2 * root.retry, FIRST_RETRY), LONGEST_RETRY);
+    root.disk_due = tern_time() + root.retry;
+    if (is_periodic() && !(on_disk && root.setting.supervised))
+        root.due = tern_time() + fmax(root.retry, root.setting.options->checkpoint_seconds);
+    end_checkpoint(false);
+}
+
+static double next_interval(void) {
+    const struct options *options = root.setting.options;
+    const struct orders *orders = root.setting.orders;
+    if (!is_automatic())
+        return is_periodic() ? options->checkpoint_seconds : INFINITY;
+    return interval_best(root.worst_copy.cost, interval_mtbf(options->mtbf, orders->failures,
+                                                             fmax(orders->seconds, tern_time())));
+}
+
+static void commit_in_memory(void) {
+    const double interval = next_interval();
+    root.due = tern_time() + interval;
+    root.timed = true;
+    if (!root.setting.supervised)
+        return;
+    root.plan.which ^= 1;
+    root.plan.kept_id = 0;
+    agent_tell(name_checkpoint(
+        json_pack("{ss sI sI si sf sf sf sI sb}", "is", "committed", "number",
+                  (json_int_t)root.plan.name.number, "bytes", (json_int_t)root.bytes, "hosts",
+                  root.setting.hosts, "blocked", root.worst_copy.blocked, "seconds",
+                  tern_time() - root.began, "interval", is_periodic() ? interval : 0, "request",
+                  (json_int_t)root.request, "progress", !root.recovering),
+        root.plan.name, (uint64_t)tern_ranks()));
+    root.recovering = false;
+    image_commit_output();
+}
+
+/* The checkpoint relies on the output files being as long as it says. */
+static int commit_on_disk(void) {
+    for (size_t i = 0; i < root.output_count; i++)
+        if (fdatasync(root.outputs[i]) && errno != EINVAL && errno != EROFS)
+            return errno;
+    return disk_commit(root.setting.directory, root.plan.name, (uint64_t)tern_ranks());
+}
+
+static void succeed(void) {
+    root.retry = 0;
+    root.last_error = 0;
+    end_checkpoint(true);
+}
+
+static void finish_on_disk(int error) {
+    if (error) {
+        give_up(error, true);
+        return;
+    }
+    if (is_automatic())
+        root.disk_due = root.began + (tern_time() - root.began) / DISK_SHARE;
+    if (!root.setting.supervised) {
+        root.due = fmax(root.due, root.disk_due);
+        image_commit_output();
+    }
+    agent_tell(json_pack("{ss sI sI}", "is", "saved", "number", (json_int_t)root.plan.name.number,
+                         "request", (json_int_t)root.request));
+    succeed();
+}
+
+static void advance(void) {
+    if (root.stage == COPYING && !root.uncopied) {
+        root.stage = STAGING;
+        if (!root.worst_copy.error)
+            commit_in_memory();
+    }
+    if (root.stage != STAGING || (root.plan.to_disk && root.unstaged))
+        return;
+    if (root.worst_copy.error) {
+        give_up(root.worst_copy.error, false);
+    } else if (!root.plan.to_disk) {
+        succeed();
+    } else if (root.worst_stage.error) {
+        give_up(root.worst_stage.error, true);
+    } else {
+        free(root.outputs);
+        root.outputs = image_output_files(&root.output_count);
+        root.stage = COMMITTING;
+        background_start(&root.committer, commit_on_disk);
+    }
+}
+
+void coordinator_receive(const struct note *note) {
+    if (note->kind == NOTE_TERMINATED) {
+        root.terminated = true;
+        controller_wake_in(0);
+        return;
+    }
+    struct note *worst = note->kind == NOTE_COPIED ? &root.worst_copy : &root.worst_stage;
+    worst->error = worst->error ? worst->error : note->error;
+    worst->blocked = fmax(worst->blocked, note->blocked);
+    worst->cost = fmax(worst->cost, note->cost);
+    --*(note->kind == NOTE_COPIED ? &root.uncopied : &root.unstaged);
+    advance();
+}
+
+void coordinator_tick(void) {
+    if (background_ended(&root.committer, false))
+        finish_on_disk(root.committer.result);
+    const bool overflowing = root.retry <= 0 && image_pending_output() > MOST_PENDING_OUTPUT;
+    if (root.stage == IDLE && (tern_time() >= root.due || agent_request() > root.request ||
+                               root.terminated || overflowing)) {
+        root.stage = PAUSING;
+        pause_soon(&ft_controller, telemetry_step() ? telemetry_step() + 1 : 0);
+    }
+}

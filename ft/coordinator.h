@@ -1,0 +1,38 @@
+/* The root's side of checkpoints: when to take one, and when it is committed. */
+#ifndef FT_COORDINATOR_H
+#define FT_COORDINATOR_H
+
+#include "ft/agent.h"
+#include "ft/notes.h"
+#include "ft/recovery.h"
+
+struct setting {
+    const struct options *options;
+    const struct orders *orders;
+    const char *directory; /* or empty */
+    bool supervised;
+    int hosts;
+};
+
+/* What the root tells the others in the pause. */
+struct plan {
+    struct checkpoint_name name;
+    uint64_t kept_id; /* of the restored checkpoint, while that is the last complete one */
+    unsigned which;   /* of the two sets of slots */
+    bool to_disk;
+    bool skip; /* it would cost too much, this early in the job */
+};
+
+void coordinator_open(const struct setting *setting, const struct recovery *recovery);
+
+/* Waits for a commit that is under way, and removes a checkpoint that is only staged. */
+void coordinator_close(void);
+
+void coordinator_tick(void);
+
+/* In the pause, given the size of all parts and of the largest. */
+struct plan coordinator_plan(uint64_t bytes, uint64_t largest);
+
+void coordinator_receive(const struct note *note);
+
+#endif

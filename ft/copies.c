@@ -1,0 +1,206 @@
+#include "ft/copies.h"
+
+#include "ft/slot.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+enum { SLICE = 256 << 10, MOST_UNANSWERED = 16, NO_BUDDY = -1 };
+
+/* The program gets this long between slices. After a long handler, copying catches up. */
+static const double PROGRAMS_TURN = 10e-6;
+static const double SECONDS_A_SLICE = 100e-6;
+
+/* The slots that this rank keeps for another's part. */
+struct guest {
+    int rank;
+    struct slot slots[2];
+    int error;
+};
+
+static struct {
+    int buddy;
+    struct slot own[2];
+    VECTOR(struct guest) guests;
+    XXH3_state_t *hash;
+    /* The part under way. */
+    struct part_header header;
+    unsigned which;
+    size_t offset;
+    int unanswered, error;
+    bool active, sealed;
+    double rested_at, seconds;
+} copies;
+
+struct seat {
+    int host, rank;
+};
+
+static int compare_seats(const void *first, const void *second) {
+    const struct seat *a = first;
+    const struct seat *b = second;
+    return a->host != b->host ? a->host - b->host : a->rank - b->rank;
+}
+
+static size_t end_of_host(const struct seat *seats, size_t count, size_t start) {
+    size_t end = start;
+    while (end < count && seats[end].host == seats[start].host)
+        end++;
+    return end;
+}
+
+static int pair_ranks(const struct letter *letters, size_t count) {
+    struct seat *seats = memory_zeroed(count, sizeof *seats);
+    for (size_t i = 0; i < count; i++)
+        seats[i] = (struct seat){*(const int *)letters[i].bytes, letters[i].from};
+    qsort(seats, count, sizeof *seats, compare_seats);
+    int hosts = 0;
+    for (size_t start = 0, end; start < count; start = end, hosts++) {
+        end = end_of_host(seats, count, start);
+        const size_t next = end % count;
+        const size_t next_size = end_of_host(seats, count, next) - next;
+        for (size_t i = start; i < end; i++)
+            collective_write(seats[i].rank, &seats[next + (i - start) % next_size].rank,
+                             sizeof(int));
+    }
+    free(seats);
+    return hosts;
+}
+
+int copies_open(bool with_buddies) {
+    copies.hash = XXH3_createState();
+    if (!copies.hash)
+        fail("out of memory");
+    copies.buddy = NO_BUDDY;
+    if (!with_buddies)
+        return 0;
+    const int own_host = controller_host();
+    collective_write(0, &own_host, sizeof own_host);
+    size_t count;
+    const struct letter *letters = collective_exchange(&count);
+    const int hosts = count ? pair_ranks(letters, count) : 0;
+    copies.buddy = *(const int *)collective_exchange(&count)->bytes;
+    return hosts;
+}
+
+void copies_close(void) {
+    for (unsigned which = 0; which < 2; which++) {
+        slot_close(&copies.own[which]);
+        for (size_t i = 0; i < copies.guests.count; i++)
+            slot_close(&copies.guests.at[i].slots[which]);
+    }
+    vector_free(&copies.guests);
+    XXH3_freeState(copies.hash);
+    memset(&copies, 0, sizeof copies);
+}
+
+int copies_reserve(unsigned which, size_t size) {
+    copies.which = which;
+    copies.header = (struct part_header){
+        .part = (uint64_t)tern_rank(), .parts = (uint64_t)tern_ranks(), .size = size};
+    return slot_reserve(&copies.own[which], "own", copies.header.part, which, size);
+}
+
+void copies_write(struct checkpoint_name name) {
+    copies.header.checkpoint = name;
+    copies.header.load = image_write(slot_records(&copies.own[copies.which]), copies.header.size);
+    XXH3_64bits_reset(copies.hash);
+    copies.offset = 0;
+    copies.error = 0;
+    copies.seconds = 0;
+    copies.active = true;
+    copies.sealed = false;
+    copies.rested_at = tern_time();
+    controller_wake_in(PROGRAMS_TURN);
+}
+
+void copies_discard(unsigned which) {
+    slot_empty(&copies.own[which]);
+    for (size_t i = 0; i < copies.guests.count; i++)
+        slot_empty(&copies.guests.at[i].slots[which]);
+}
+
+static struct guest *guest_from(int rank) {
+    for (size_t i = 0; i < copies.guests.count; i++)
+        if (copies.guests.at[i].rank == rank)
+            return &copies.guests.at[i];
+    vector_add(&copies.guests, (struct guest){.rank = rank});
+    return &copies.guests.at[copies.guests.count - 1];
+}
+
+/* Returns an errno. */
+static int keep(int from, const struct note *note, const void *bytes, size_t size) {
+    struct guest *guest = guest_from(from);
+    struct slot *slot = &guest->slots[note->which];
+    if (note->kind == NOTE_SLICE && !note->offset)
+        guest->error = slot_reserve(slot, "buddy", (uint64_t)from, note->which, note->size);
+    if (guest->error)
+        return guest->error;
+    if (note->kind == NOTE_SLICE)
+        memcpy(slot_records(slot) + note->offset, bytes, size);
+    else
+        slot_finish(slot, bytes);
+    return 0;
+}
+
+void copies_receive(int from, const struct note *note, const void *bytes, size_t size) {
+    const double start = tern_time();
+    if (note->kind == NOTE_TAKEN) {
+        copies.unanswered--;
+        copies.error = copies.error ? copies.error : note->error;
+        controller_wake_in(PROGRAMS_TURN);
+    } else {
+        note_send(from, (struct note){.kind = NOTE_TAKEN, .error = keep(from, note, bytes, size)},
+                  NULL, 0);
+    }
+    copies.seconds += tern_time() - start;
+}
+
+static void give(enum note_kind kind, const void *bytes, size_t size) {
+    const struct note note = {
+        .kind = kind, .which = copies.which, .offset = copies.offset, .size = copies.header.size};
+    if (copies.buddy == tern_rank()) {
+        copies.error = keep(copies.buddy, &note, bytes, size);
+    } else if (copies.buddy != NO_BUDDY) {
+        note_send(copies.buddy, note, bytes, size);
+        copies.unanswered++;
+    }
+}
+
+static void do_slice(void) {
+    struct slot *own = &copies.own[copies.which];
+    const size_t size = MIN_OF(copies.header.size - copies.offset, SLICE);
+    XXH3_64bits_update(copies.hash, slot_records(own) + copies.offset, size);
+    give(NOTE_SLICE, slot_records(own) + copies.offset, size);
+    copies.offset += size;
+    if (copies.offset < copies.header.size)
+        return;
+    copies.header.records_checksum = XXH3_64bits_digest(copies.hash);
+    part_seal(&copies.header);
+    slot_finish(own, &copies.header);
+    give(NOTE_HEADER, &copies.header, sizeof copies.header);
+    copies.sealed = true;
+}
+
+static bool can_go_on(void) {
+    return !copies.sealed && !copies.error && copies.unanswered < MOST_UNANSWERED;
+}
+
+struct copies_progress copies_advance(void) {
+    if (!copies.active)
+        return (struct copies_progress){0};
+    const double start = tern_time();
+    for (long slices = 1 + (long)((start - copies.rested_at) / SECONDS_A_SLICE);
+         slices && can_go_on(); slices--)
+        do_slice();
+    copies.rested_at = tern_time();
+    copies.seconds += copies.rested_at - start;
+    if (can_go_on())
+        controller_wake_in(PROGRAMS_TURN);
+    copies.active = copies.unanswered || can_go_on();
+    return (struct copies_progress){!copies.active, copies.error, copies.seconds};
+}
+
+const struct part_header *copies_own(void) {
+    return copies.own[copies.which].header;
+}

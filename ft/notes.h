@@ -1,0 +1,30 @@
+/* What the ranks tell each other while a checkpoint is finished in the background. */
+#ifndef FT_NOTES_H
+#define FT_NOTES_H
+
+#include "runtime/controller.h"
+
+extern const struct controller ft_controller;
+
+enum note_kind {
+    NOTE_SLICE,  /* to the buddy, with records */
+    NOTE_HEADER, /* to the buddy, after the last slice */
+    NOTE_TAKEN,  /* from the buddy, for each of those */
+    NOTE_COPIED, /* to the root: both copies are complete, or can't be */
+    NOTE_STAGED, /* to the root: the part is on disk, or can't be */
+    NOTE_TERMINATED
+};
+
+struct note {
+    enum note_kind kind;
+    int error;
+    unsigned which;        /* of the two slots */
+    uint64_t offset, size; /* of a slice, and of all the records */
+    double blocked, cost;  /* seconds: in the pause, and in all */
+};
+
+static inline void note_send(int rank, struct note note, const void *bytes, size_t size) {
+    controller_send(&ft_controller, rank, &note, sizeof note, bytes, size);
+}
+
+#endif

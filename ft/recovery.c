@@ -1,0 +1,237 @@
+#include "ft/recovery.h"
+
+#include "ft/disk.h"
+#include "runtime/controller.h"
+
+#include <string.h>
+
+enum { ON_DISK = -1, MOST_COMPLAINTS = 8 };
+
+/* A copy of a part. It travels in a letter, cut off after its path. */
+struct copy {
+    struct checkpoint_name name;
+    uint64_t part, parts;
+    double load, load_before;
+    uint64_t position; /* in the root's list */
+    int host;          /* or ON_DISK */
+    char path[];
+};
+
+/* What the root has decided in a round. */
+struct choice {
+    struct recovery recovery;
+    double load;
+    uint64_t seed;
+};
+
+/* On the root. Copies that turn out bad become NULL. */
+static struct {
+    VECTOR(struct copy *) copies;
+    int *hosts;   /* of each rank */
+    int *readers; /* for each host, the rank that was last given a part */
+    uint64_t highest;
+    int complaints;
+} known;
+
+static size_t copy_size(const struct copy *copy) {
+    return sizeof *copy + strlen(copy->path) + 1;
+}
+
+static void complain(const char *path, const char *problem) {
+    if (known.complaints++ < MOST_COMPLAINTS)
+        (void)fprintf(stderr, "tern: can't use %s: %s\n", path, problem);
+}
+
+/* In a store, an unfinished copy is only to be expected. */
+static void offer(const char *path, const struct part_header *header, const char *problem,
+                  void *host) {
+    if (problem) {
+        if (*(const int *)host == ON_DISK)
+            complain(path, problem);
+        return;
+    }
+    struct copy *copy = memory_zeroed(1, sizeof *copy + strlen(path) + 1);
+    *copy = (struct copy){header->checkpoint, header->part, header->parts, header->load, 0, 0,
+                          *(const int *)host};
+    memcpy(copy->path, path, strlen(path) + 1);
+    collective_write(0, copy, copy_size(copy));
+    free(copy);
+}
+
+static void offer_folder(const char *path, void *unused) {
+    (void)unused;
+    (void)part_scan(path, offer, &(int){ON_DISK});
+}
+
+static void offer_if_sound(const char *path, const struct part_header *header, const char *problem,
+                           void *host) {
+    if (!problem)
+        offer(path, header, problem, host);
+}
+
+/* A directory may hold checkpoints, or be one. */
+static void offer_directory(const char *directory) {
+    if (*directory && !disk_list(directory, offer_folder, NULL))
+        (void)part_scan(directory, offer_if_sound, &(int){ON_DISK});
+}
+
+/* Newest first; for each part, memory before disk. */
+static int compare_copies(const void *first, const void *second) {
+    const struct copy *a = *(struct copy *const *)first;
+    const struct copy *b = *(struct copy *const *)second;
+    if (a->name.number != b->name.number)
+        return a->name.number > b->name.number ? -1 : 1;
+    if (a->name.id != b->name.id)
+        return a->name.id < b->name.id ? -1 : 1;
+    if (a->part != b->part)
+        return a->part < b->part ? -1 : 1;
+    return a->host != b->host ? b->host - a->host : strcmp(b->path, a->path);
+}
+
+static void take_offers(const char *store, const char *const directories[2]) {
+    int host = controller_host();
+    collective_write(0, &host, sizeof host);
+    if (store && tern_rank() == host)
+        (void)part_scan(store, offer, &host);
+    if (tern_rank() == 0) {
+        offer_directory(directories[0]);
+        offer_directory(directories[1]);
+        known.hosts = memory_zeroed((size_t)tern_ranks(), sizeof *known.hosts);
+        known.readers = memory_zeroed((size_t)tern_ranks(), sizeof *known.readers);
+    }
+    size_t count;
+    const struct letter *letters = collective_exchange(&count);
+    for (size_t i = 0; i < count; i++) {
+        if (letters[i].size == sizeof host) {
+            known.hosts[letters[i].from] = *(const int *)letters[i].bytes;
+            known.readers[known.hosts[letters[i].from]] = letters[i].from;
+            continue;
+        }
+        struct copy *copy = memcpy(memory_get(letters[i].size), letters[i].bytes, letters[i].size);
+        vector_add(&known.copies, copy);
+        known.highest = MAX_OF(known.highest, copy->name.number);
+    }
+    if (known.copies.count)
+        qsort(known.copies.at, known.copies.count, sizeof *known.copies.at, compare_copies);
+}
+
+/* Picks a copy of each part of the checkpoint whose first copy is at `*at`, and steps past it.
+ * Returns whether no part is missing. */
+static bool pick_copies(size_t *at, struct copy **picked) {
+    const struct copy *first = known.copies.at[*at];
+    uint64_t found = 0;
+    for (; *at < known.copies.count; ++*at) {
+        struct copy *copy = known.copies.at[*at];
+        if (!copy)
+            continue;
+        if (copy->name.id != first->name.id || copy->name.number != first->name.number)
+            break;
+        if (copy->parts != first->parts)
+            continue;
+        copy->position = *at;
+        const bool at_home =
+            copy->parts == (uint64_t)tern_ranks() && copy->host == known.hosts[copy->part];
+        if (copy->part == found)
+            picked[found++] = copy;
+        else if (copy->part + 1 == found && at_home && picked[copy->part]->host != copy->host)
+            picked[copy->part] = copy;
+    }
+    return found == first->parts;
+}
+
+/* The rank nearest to where the part's objects will go, if that can read it; else its host's next.
+ */
+static int reader_of(const struct copy *copy) {
+    const int ranks = tern_ranks();
+    int rank = (int)(copy->part * (uint64_t)ranks / copy->parts);
+    if (copy->host == ON_DISK || copy->host == known.hosts[rank])
+        return rank;
+    rank = known.readers[copy->host];
+    do
+        rank = (rank + 1) % ranks;
+    while (known.hosts[rank] != copy->host);
+    return known.readers[copy->host] = rank;
+}
+
+static struct choice hand_out_parts(void) {
+    struct choice choice = {.recovery.highest = known.highest};
+    struct copy **picked = memory_zeroed(known.copies.count, sizeof *picked);
+    for (size_t at = 0; at < known.copies.count && !choice.recovery.parts;) {
+        if (!known.copies.at[at])
+            at++;
+        else if (pick_copies(&at, picked))
+            choice.recovery =
+                (struct recovery){picked[0]->name, picked[0]->parts, known.highest, false};
+    }
+    for (size_t i = 0; i < choice.recovery.parts; i++) {
+        picked[i]->load_before = choice.load;
+        choice.load += picked[i]->load;
+        choice.recovery.from_disk |= picked[i]->host == ON_DISK;
+        collective_write(reader_of(picked[i]), picked[i], copy_size(picked[i]));
+    }
+    free(picked);
+    choice.seed = part_random_id();
+    return choice;
+}
+
+/* Tells the root of each copy that is bad. Returns how many are, over all ranks. */
+static uint64_t check_parts(const struct letter *letters, size_t count, struct part *parts,
+                            struct image_part *images) {
+    uint64_t bad = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct copy *copy = letters[i].bytes;
+        const char *problem = part_open(&parts[i], copy->path);
+        if (!problem && (parts[i].header->checkpoint.id != copy->name.id ||
+                         parts[i].header->part != copy->part))
+            problem = "it has just been replaced";
+        if (problem) {
+            complain(copy->path, problem);
+            collective_write(0, &copy->position, sizeof copy->position);
+            bad++;
+        } else {
+            images[i] = (struct image_part){(const char *)(parts[i].header + 1),
+                                            parts[i].header->size, copy->part, copy->load_before};
+        }
+    }
+    letters = collective_exchange(&count);
+    for (size_t i = 0; i < count; i++) {
+        struct copy **copy = &known.copies.at[*(const uint64_t *)letters[i].bytes];
+        free(*copy);
+        *copy = NULL;
+    }
+    collective_combine(&bad, sizeof bad, collective_add);
+    return bad;
+}
+
+/* Nothing is restored until every part has been checked. */
+static bool try_to_restore(const struct choice *choice) {
+    size_t count;
+    const struct letter *letters = collective_exchange(&count);
+    struct part *parts = memory_zeroed(count, sizeof *parts);
+    struct image_part *images = memory_zeroed(count, sizeof *images);
+    const bool sound = !check_parts(letters, count, parts, images);
+    if (sound)
+        image_restore(images, count, choice->recovery.parts, choice->load, choice->seed);
+    for (size_t i = 0; i < count; i++)
+        part_close(&parts[i]);
+    free(images);
+    free(parts);
+    return sound;
+}
+
+struct recovery recovery_run(const char *store, const char *const directories[2]) {
+    take_offers(store, directories);
+    struct choice choice = {0};
+    do {
+        if (tern_rank() == 0)
+            choice = hand_out_parts();
+        collective_share(&choice, sizeof choice);
+    } while (choice.recovery.parts && !try_to_restore(&choice));
+    for (size_t i = 0; i < known.copies.count; i++)
+        free(known.copies.at[i]);
+    vector_free(&known.copies);
+    free(known.hosts);
+    free(known.readers);
+    memset(&known, 0, sizeof known);
+    return choice.recovery;
+}

@@ -1,0 +1,44 @@
+/* The paused job as bytes that name no rank and no address, and back. Each rank writes one part;
+ * any number of ranks can read the parts. docs/checkpoint-format.md describes the bytes. */
+#ifndef RUNTIME_IMAGE_IMAGE_H
+#define RUNTIME_IMAGE_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct msg;
+
+/* Collective, in a pause. Returns the size of this rank's part. */
+size_t image_measure(void);
+
+/* Writes the part that was just measured, to memory aligned to 8. Returns its objects' load. */
+double image_write(char *bytes, size_t size);
+
+struct image_part {
+    const char *bytes; /* aligned to 8 */
+    size_t size;
+    uint64_t index;
+    double load_before; /* of the parts with lower indices */
+};
+
+/* Collective, before the first run. Each part is given to one rank. With as many parts as ranks,
+ * objects return to the ranks that they were on; otherwise they are spread by load. `seed` differs
+ * from restore to restore. Fails if the bytes are malformed or don't suit the program. */
+void image_restore(const struct image_part *parts, size_t count, uint64_t all_parts,
+                   double all_load, uint64_t seed);
+
+/* For the runtime. */
+void image_receive(const struct msg *m);
+
+/* From now on tern_output's records wait for image_commit_output, or the end of the run. */
+void image_defer_output(void);
+size_t image_pending_output(void);
+
+/* On the root: writes the records that the last image holds. */
+void image_commit_output(void);
+
+/* The descriptors of the output files, to sync them. Free the list. */
+int *image_output_files(size_t *count);
+
+#endif
