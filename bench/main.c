@@ -183,7 +183,7 @@ static void run_group(struct bench *bench, const struct request *request,
     const bool whole = request->count == 0 || is_named(request, group->name);
     bool headed = bench->json;
     if (whole && !headed) {
-        print_heading(group->name);
+        print_heading(group);
         headed = true;
     }
     if (whole && !group->cases) {
@@ -195,7 +195,7 @@ static void run_group(struct bench *bench, const struct request *request,
             continue;
         }
         if (!headed) {
-            print_heading(group->name);
+            print_heading(group);
             headed = true;
         }
         const struct contest contest = hold_contest(bench, which);

@@ -10,9 +10,9 @@ static json_t *number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static void add_row(struct bench *bench, json_t *row) {
+static void add_row(struct bench *bench, json_t *row, void (*print)(const json_t *)) {
     if (!bench->json) {
-        print_row(row);
+        print(row);
     }
     json_array_append_new(bench->rows, row);
 }
@@ -24,7 +24,7 @@ static json_t *new_row(const char *group, const char *name, const char *verdict,
 
 static void add_failure(struct bench *bench, const char *group, const char *name) {
     bench->failed = true;
-    add_row(bench, new_row(group, name, "failed", NULL));
+    add_row(bench, new_row(group, name, "failed", NULL), print_row);
 }
 
 /* Only a comparison with every rival that the goal names can say that it is met. */
@@ -97,7 +97,7 @@ static bool add_goal(struct bench *bench, const char *group, const struct contes
                        number(compared ? judged : NAN), "target",
                        number(goal->target > 0 ? goal->target : NAN), "at_least", goal->at_least,
                        "samples", samples_of(contest, index, state)));
-    add_row(bench, row);
+    add_row(bench, row, print_row);
     return true;
 }
 
@@ -108,7 +108,7 @@ void report_contest(struct bench *bench, const char *group, const struct contest
         return;
     }
     if (contest->count == 0) {
-        add_row(bench, new_row(group, which->name, "skipped", contest->absent[0]));
+        add_row(bench, new_row(group, which->name, "skipped", contest->absent[0]), print_row);
         return;
     }
     for (int goal = 0; goal < goal_count(which); goal++) {
@@ -125,10 +125,10 @@ static bool add_plan(struct bench *bench, const char *group, const char *line) {
     if (name) {
         const json_t *met = json_object_get(plan, "met");
         const char *verdict = !json_is_boolean(met) ? NULL : json_is_true(met) ? "met" : "missed";
-        json_t *row = new_row(group, name, bench->quick ? "checked" : verdict, NULL);
+        json_t *row = new_row(group, name, bench->quick ? NULL : verdict, NULL);
         json_object_del(plan, "met");
         json_object_update(row, plan);
-        add_row(bench, row);
+        add_row(bench, row, print_plan_row);
     }
     json_decref(plan);
     return name != NULL;
@@ -137,7 +137,8 @@ static bool add_plan(struct bench *bench, const char *group, const char *line) {
 void report_planning(struct bench *bench, const char *group) {
     static const char program[] = "tern-bench-plan";
     if (!have_program(bench, program)) {
-        add_row(bench, new_row(group, group, "skipped", "tern-bench-plan is not built"));
+        add_row(bench, new_row(group, group, "skipped", "tern-bench-plan is not built"),
+                print_plan_row);
         return;
     }
     struct command command = {0};

@@ -11,7 +11,8 @@ void report_contest(struct bench *bench, const char *group, const struct contest
 void report_planning(struct bench *bench, const char *group);
 
 /* table.c */
-void print_heading(const char *group);
+void print_heading(const struct group *group);
 void print_row(const json_t *row);
+void print_plan_row(const json_t *row);
 
 #endif

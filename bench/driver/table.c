@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define COLUMNS "%-26s %-5s %9s %9s %9s %9s %9s %6s %7s %-7s"
+#define PLAN_COLUMNS "%-36s %14s %7s %-7s %s\n"
 
 /* The peers that have a column. */
 static const char *const columns[] = {"floor", "raw MPI", "Charm++ threads", "Charm++ MPI"};
@@ -26,12 +27,13 @@ static struct cell quantity(const json_t *number, const char *unit) {
         return cell;
     }
     double value = json_number_value(number);
+    const bool in_seconds = strcmp(unit, "s") == 0;
     int prefix = 0;
-    for (; strcmp(unit, "s") == 0 && fabs(value) < 0.9995 && prefix < 3; prefix++) {
+    for (; in_seconds && fabs(value) < 0.9995 && prefix < 3; prefix++) {
         value *= 1000;
     }
-    snprintf(cell.text, sizeof cell.text, "%.*g%s%s%s", *unit && fabs(value) < 999 ? 3 : 4, value,
-             *unit ? " " : "", prefixes[prefix], unit);
+    snprintf(cell.text, sizeof cell.text, "%.*g%s%s%s", in_seconds && fabs(value) < 999 ? 3 : 4,
+             value, *unit ? " " : "", prefixes[prefix], unit);
     return cell;
 }
 
@@ -57,8 +59,12 @@ static struct cell figure_in(const json_t *row, const char *key, bool as_bound) 
     return cell;
 }
 
-void print_heading(const char *group) {
-    printf("\n" COLUMNS " %s\n", group, "state", "Tern", "floor", "raw MPI", "Charm thr",
+void print_heading(const struct group *group) {
+    if (!group->cases) {
+        printf("\n" PLAN_COLUMNS, group->name, "Tern", "target", "", "");
+        return;
+    }
+    printf("\n" COLUMNS " %s\n", group->name, "state", "Tern", "floor", "raw MPI", "Charm thr",
            "Charm MPI", "ratio", "target", "", "against");
     fflush(stdout);
 }
@@ -84,4 +90,11 @@ void print_row(const json_t *row) {
     const char *note = text_in(row, "note");
     printf(*note ? " (%s)\n" : "%s\n", note);
     fflush(stdout);
+}
+
+void print_plan_row(const json_t *row) {
+    const struct cell value = quantity(json_object_get(row, "value"), text_in(row, "unit"));
+    const struct cell target = figure_in(row, "target", true);
+    printf(PLAN_COLUMNS, text_in(row, "case"), value.text, target.text, text_in(row, "verdict"),
+           text_in(row, "note"));
 }

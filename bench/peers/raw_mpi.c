@@ -1,9 +1,12 @@
 #include "raw_mpi.h"
 
+#include "driver/machine.h"
+
 #include <err.h>
 #include <inttypes.h>
 #include <mpi.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void need_two_ranks(void) {
     int ranks = 0;
@@ -113,6 +116,10 @@ int run_raw(raw_kernel *function, void (*finish)(void), const struct work *work)
     }
     if (rank == 0) {
         (void)print_laps(&laps);
+    }
+    /* Over TCP, MPICH 4.0 can hang if a rank finalises while another is still inside a call. */
+    if (getenv(HOST_VARIABLE)) {
+        usleep(50000);
     }
     MPI_Finalize();
     return EXIT_SUCCESS;
