@@ -92,7 +92,7 @@ static void mover_work(struct mover *self, const int64_t *lap) {
 
 static void mover_mark(struct mover *self) {
     (void)self;
-    tern_mark_step();
+    tern_step(mover_resume);
 }
 
 static void mover_resume(struct mover *self) {
@@ -101,6 +101,9 @@ static void mover_resume(struct mover *self) {
 }
 
 static void judge_balance(struct turn *turn) {
+    if (tern_get_stats().balancing_steps != steps_before + 1) {
+        tern_fail("no balancing step was timed; run with --tern-lb=refine --tern-lb-period=1");
+    }
     check_and_end(turn);
     turn->operations++;
     turn->expected += turn->sum;
@@ -110,29 +113,17 @@ static void judge_balance(struct turn *turn) {
     }
 }
 
-/* A step mark is no barrier, so only the count of steps shows that the balancer has been. */
-static void await_balancer(struct turn *turn) {
-    if (tern_get_stats().balancing_steps == steps_before) {
-        tern_signal(turn_end, setting->timer);
-        turn->then = await_balancer;
-    } else {
-        tern_signal(mover_resume, all_movers(turn));
-        turn->then = judge_balance;
-    }
-}
-
 static void mark_step(struct turn *turn) {
     total_units = turn->sum;
     turn->expected += total_units;
     steps_before = tern_get_stats().balancing_steps;
     start_clock(turn);
     tern_signal(mover_mark, all_movers(turn));
-    await_balancer(turn);
+    turn->then = judge_balance;
 }
 
 void run_balance(struct turn *turn) {
     stop_clock(turn);
-    tern_measure(false); /* the timer's waiting is no load */
     const int64_t lap = (int64_t)turn->laps.count;
     tern_send(mover_work, all_movers(turn), &lap);
     turn->then = mark_step;

@@ -116,7 +116,6 @@ struct watched {
 };
 #define WATCHED_ENTRIES(X)  \
     X(SIGNAL, watched_work) \
-    X(SIGNAL, watched_read) \
     X(MESSAGE, watched_worst, double)
 TERN_OBJECT(watched, WATCHED_ENTRIES);
 
@@ -125,17 +124,13 @@ static void watched_serialise(struct watched *self, tern_archive *archive) {
 }
 
 static void watched_work(struct watched *self) {
-    const double start = now();
-    compute(2000 << tern_index(0) % 8);
-    self->truth[self->step] = now() - start;
-    tern_step(watched_read);
-}
-
-static void watched_read(struct watched *self) {
-    self->measured[self->step++] = tern_load();
-    tally++;
     if (self->step < WATCHED_STEPS) {
-        tern_signal(watched_work, tern_self());
+        const double start = now();
+        self->measured[self->step] = tern_load();
+        compute(2000 << tern_index(0) % 8);
+        tern_step(watched_work);
+        tally++;
+        self->truth[self->step++] = now() - start;
         return;
     }
     const double error =
