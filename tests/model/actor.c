@@ -190,6 +190,12 @@ static void actor_words(struct actor *a, const uint64_t *words, size_t count) {
     receive(a, digest_of(words, count * sizeof *words, 0));
 }
 
+static void actor_relay(struct actor *a, const uint64_t *words, size_t count) {
+    for (int op = 0; op < running->op_count; op++)
+        if (running->ops[op].form == RELAY && word_of(running, op, 0) == words[0])
+            tern_send_array(actor_words, ref_of(a, running->ops[op].to), words, count);
+}
+
 static void actor_note(struct actor *a, const uint64_t *word) {
     actor_words(a, word, 1);
 }

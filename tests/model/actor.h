@@ -33,6 +33,7 @@ struct actor {
     X(MESSAGE, actor_note, uint64_t)         \
     X(MESSAGE, actor_card, struct card)      \
     X(ARRAY, actor_words, uint64_t)          \
+    X(ARRAY, actor_relay, uint64_t)          \
     X(GATHER, actor_notes, uint64_t)         \
     X(GATHER_ARRAYS, actor_arrays, uint64_t) \
     X(MESSAGE, actor_integer, int64_t)       \

@@ -77,6 +77,9 @@ static void send(const struct actor *a, const struct op *o, const uint64_t *word
         tern_send(actor_card, to, &card);
     else if (o->form == TIMER)
         tern_send_after(actor_note, to, TIMER_SECONDS, words);
+    else if (o->form == RELAY)
+        tern_send_array(actor_relay, ref_of(a, running->scripts[DIRECTOR].home), words,
+                        (size_t)o->words);
     else if (o->form == CALLBACK)
         tern_call_array(tern_callback_to(actor_words, to), words, (size_t)o->words);
     else
@@ -100,7 +103,7 @@ static void multicast(const struct actor *a, const struct op *o, const uint64_t 
 
 static void burst(int op) {
     for (int position = 0; position < BURST; position++) {
-        const uint64_t word = burst_word(running, op, position);
+        const uint64_t word = word_of(running, op, position);
         tern_priority(burst_priority(op, position));
         tern_send(actor_note, tern_self(), &word);
     }

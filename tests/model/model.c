@@ -19,7 +19,7 @@ bool is_member(const struct model *model, int actor, int collection) {
 }
 
 bool is_ordered_broadcast(const struct op *op) {
-    return op->kind == OP_BROADCAST && op->form != TIMER;
+    return op->kind == OP_BROADCAST && op->form != TIMER && op->form != RELAY;
 }
 
 static bool happened_before(const struct model *model, int op, const struct clock *clock) {
@@ -127,7 +127,7 @@ static void burst(struct model *model, int op) {
     for (int priority = BURST; priority >= -BURST; priority--)
         for (int position = 0; position < BURST; position++)
             if (burst_priority(op, position) == priority) {
-                const uint64_t word = burst_word(model->program, op, position);
+                const uint64_t word = word_of(model->program, op, position);
                 post(model, op, model->program->ops[op].to, digest_of(&word, sizeof word, 0))
                     ->after = after;
                 after = model->letter_count - 1;

@@ -27,12 +27,12 @@ bool same_address(struct address a, struct address b) {
 }
 
 void fill_words(const struct program *program, int op, uint64_t *words) {
-    const uint64_t first = mix(program->seed, op, 0);
+    const uint64_t first = word_of(program, op, 0);
     for (int i = 0; i < program->ops[op].words; i++)
         words[i] = first * (2 * (uint64_t)i + 1);
 }
 
-uint64_t burst_word(const struct program *program, int op, int position) {
+uint64_t word_of(const struct program *program, int op, int position) {
     return mix(program->seed, op, position);
 }
 

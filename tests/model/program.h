@@ -23,7 +23,8 @@ enum {
     BURST = 5
 };
 enum { NONE = -1, EVERY = -2 };
-enum { START_ACTOR = 0 };
+/* The director is the first object. It lasts, and hears of every collection and quiescence. */
+enum { START_ACTOR, DIRECTOR };
 
 /* A series is the reductions of one collection for one entry. */
 enum series { INTEGER, INTEGERS, REAL, REALS, SERIES };
@@ -88,8 +89,9 @@ struct round {
 #define OP_ENUM(name) OP_##name,
 enum op_kind { OP_KINDS(OP_ENUM) OP_KIND_COUNT };
 
-/* How a payload is sent. A card also tells the receiver of the sender's collections. */
-enum form { NOTE, CARD, WORDS, DRAFT, CALLBACK, TIMER, FORMS };
+/* How a payload is sent. A card also tells the receiver of the sender's collections. A relay goes
+ * by way of the director, which passes it on as it came. */
+enum form { NOTE, CARD, WORDS, DRAFT, CALLBACK, TIMER, RELAY, FORMS };
 
 struct op {
     enum op_kind kind;
@@ -127,7 +129,8 @@ bool same_address(struct address a, struct address b);
 
 /* The payload of an operation: its `words` words, different from those of any other. */
 void fill_words(const struct program *program, int op, uint64_t *words);
-uint64_t burst_word(const struct program *program, int op, int position);
+/* Its first word, or that of a later message of a burst. */
+uint64_t word_of(const struct program *program, int op, int position);
 int burst_priority(int op, int position);
 
 /* An item of a contribution. Real ones are these integers scaled by as_real, so that their sum is

@@ -11,7 +11,9 @@ static int random_words(struct writer *w) {
 
 static struct op random_payload(struct writer *w, enum op_kind kind, enum form form,
                                 struct address to) {
-    const bool array = form == WORDS || form == DRAFT || form == CALLBACK;
+    if (form == RELAY && !(w->model->published >> to.collection & 1))
+        form = WORDS;
+    const bool array = form != NOTE && form != CARD && form != TIMER;
     return (struct op){.kind = kind, .to = to, .form = form, .words = array ? random_words(w) : 1};
 }
 

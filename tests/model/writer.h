@@ -8,9 +8,6 @@
 
 enum { MAX_GATHERS = 4, MAX_MOVES = 32 };
 
-/* The first object. It lasts, and hears of every collection and every quiescence. */
-enum { DIRECTOR = 1 };
-
 /* A gather that has yet to be expected. */
 struct open_gather {
     int target; /* NONE if there is none */
