@@ -58,17 +58,28 @@ static bool takes_insertions(const struct writer *w, int collection) {
            w->model->groups[collection].destroyed == NONE;
 }
 
-/* A commit that is under way may admit insertions from other ranks. So a later one comes from the
- * same handler, or after quiescence. */
-static bool escape_commit(struct writer *w, int actor, int commit) {
-    int op = commit;
-    while (op != NONE && op != w->last_op[actor] && !may_end_handler(&w->program->ops[op]))
-        op = w->program->ops[op].next;
-    if (commit == NONE || (op == w->last_op[actor] && !may_end_handler(&w->program->ops[op])))
-        return true;
+/* A commit that is under way may admit another actor's insertion, so quiescence comes between. */
+static bool escape_commits(struct writer *w, int actor, int collection) {
+    int commit = NONE;
+    for (int i = 0; i < w->fence_count; i++) {
+        const struct op *op = &w->program->ops[w->fences[i].commit];
+        if (op->to.collection == collection && op->actor != actor)
+            commit = w->fences[i].commit;
+    }
     if (w->model->last_quiet < commit && can_wait(w, actor) && one_in(w, 4))
         move_quiet(w, actor);
-    return w->model->last_quiet > commit && learn(w, actor, w->model->last_quiet);
+    return commit == NONE ||
+           (w->model->last_quiet > commit && learn(w, actor, w->model->last_quiet));
+}
+
+/* Commits wait for an insertion that waits for its index, so its holder may not depend on one. */
+static bool may_wait_for_index(const struct writer *w, int actor, int collection) {
+    const struct model *model = w->model;
+    for (int other = 0; other < w->program->actor_count; other++)
+        if (model->members[other].committed == model->groups[collection].committed &&
+            knows(model, &model->members[actor].clock, model->members[other].born))
+            return true;
+    return false;
 }
 
 /* The index may still be taken when the insertion arrives, but no two insertions may race for it.
@@ -79,10 +90,11 @@ bool try_insert(struct writer *w, int actor, struct address at) {
     const bool inside = is_member(w->model, actor, at.collection);
     if (holder != NONE) {
         const struct member *old = &w->model->members[holder];
-        if (old->deleted == NONE || !learn(w, actor, old->born))
+        const bool may_wait = !inside || may_wait_for_index(w, actor, at.collection);
+        if (old->deleted == NONE || !learn(w, actor, may_wait ? old->born : old->deleted))
             return false;
     }
-    if (!inside && !escape_commit(w, actor, group->committed))
+    if (!inside && !escape_commits(w, actor, at.collection))
         return false;
     const int rank = one_in(w, 3) ? NONE : below(w, w->program->ranks);
     const int child = new_actor(w, at);
@@ -111,18 +123,23 @@ static bool is_newcomer(const struct writer *w, int actor, int collection) {
     return home_of(w, actor).collection == collection && w->model->members[actor].life == UNBORN;
 }
 
-/* A commit must follow its insertions and the start of the reductions that they miss, and the
- * broadcast after it must be sure to reach the old members. */
+/* A commit follows its insertions, other actors' commits, and the freeing of indices that earlier
+ * insertions wait for. */
+static bool follow_insertion(struct writer *w, int actor, int inserted) {
+    const struct member *member = &w->model->members[inserted];
+    if (member->life == UNBORN)
+        return learn(w, actor, member->inserted);
+    if (member->committed != NONE && w->program->ops[member->committed].actor != actor &&
+        !learn(w, actor, member->born))
+        return false;
+    return learn_way_to(w, actor, inserted);
+}
+
+/* It also follows the start of the reductions that the newcomers miss. */
 static bool prepare_commit(struct writer *w, int actor, int collection) {
-    for (int other = 0; other < w->program->actor_count; other++) {
-        const struct member *member = &w->model->members[other];
-        const struct member *root = &w->model->members[member->root];
-        if (is_newcomer(w, other, collection) && !learn(w, actor, member->inserted))
+    for (int other = 0; other < w->program->actor_count; other++)
+        if (home_of(w, other).collection == collection && !follow_insertion(w, actor, other))
             return false;
-        if (is_member(w->model, other, collection) &&
-            w->program->ops[root->committed].actor != actor && !learn(w, actor, root->born))
-            return false;
-    }
     for (int i = 0; i < w->program->round_count; i++)
         if (w->program->rounds[i].collection == collection &&
             !learn(w, actor, w->model->tallies[i].opened))
