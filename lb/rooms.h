@@ -7,12 +7,14 @@
 
 typedef struct lb_rooms_node {
     double room, capacity;
+    double open_room; /* of ranks with at least `usual_bytes` free */
     uint64_t free;
 } lb_rooms_node;
 
 typedef struct lb_rooms {
     const lb_placement *placement;
-    double limit; /* the time up to which a rank has room */
+    double limit;         /* the time up to which a rank has room */
+    uint64_t usual_bytes; /* so that ranks with room but no memory do not mislead a search */
     size_t leaves;
     lb_rooms_node *nodes; /* the root is 1, and rank r is leaves + r */
 } lb_rooms;
