@@ -54,7 +54,8 @@ typedef const tern_reducer_ *tern_op;
 #define tern_barrier(entry) tern_allreduce_(TERN_SIGNAL_ENTRY_(entry), NULL, NULL, 0)
 
 /* The general form: to a callback, under a tag from 0 up, or TERN_NEXT_TAG for the one after the
- * member's highest. A member uses a tag once; in a sparse collection its tags must increase. */
+ * member's highest. A member uses a tag once; in a sparse collection its tags must increase, and
+ * stay below 2^48 - 1. */
 #define tern_contribute(callback, tag, op, items, count) \
     tern_contribute_among(0, callback, tag, op, items, count)
 #define tern_contribute_signal(callback, tag) tern_contribute_signal_among(0, callback, tag)

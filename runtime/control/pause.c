@@ -24,8 +24,9 @@ static struct {
     struct queue held;
     uint64_t armed_step; /* of pause_at */
     unsigned armed_by;
-    bool marked;    /* an object here has reached that step */
-    bool announced; /* the root has said that a pause is coming */
+    bool marked;      /* an object here has reached that step */
+    bool announced;   /* the root has said that a pause is coming */
+    uint64_t reached; /* objects here that have marked exactly the step of the pause */
     bool ready;
     int awaited; /* children, and this rank */
     uint64_t deadline;
@@ -66,6 +67,8 @@ void pause_hold(uint64_t step, struct msg *next) {
         queue_push(&state.held, next);
         extend_deadline();
     }
+    state.reached += step == pause_step;
+    pause_prepare(0);
 }
 
 static void announce(uint64_t step) {
@@ -75,6 +78,7 @@ static void announce(uint64_t step) {
     state.announced = pause_nearing = true;
     state.awaited = tree_children() + 1;
     extend_deadline();
+    pause_prepare(0);
 }
 
 static void stop(const struct notice *notice) {
@@ -124,7 +128,9 @@ void pause_prepare(uint64_t idle_ticks) {
         return;
     /* Until an object is held here, an idle moment may be just the wait for a neighbour. */
     const uint64_t enough = queue_count(&state.held) ? 0 : clock_us(IDLE_MICROSECONDS);
-    if (idle_ticks > enough || rt.now > state.deadline) {
+    /* Before their first mark, nobody knows which objects will make one. */
+    const bool all_reached = pause_step > 1 && state.reached && state.reached >= telemetry.steppers;
+    if (all_reached || idle_ticks > enough || rt.now > state.deadline) {
         state.ready = true;
         count_ready();
     }
@@ -168,6 +174,7 @@ static struct notice enter(void) {
     const struct notice due = state.due;
     state.due.reason = PAUSE_NONE;
     state.round++;
+    state.reached = 0;
     state.marked = state.announced = state.ready = pause_nearing = false;
     if (due.reason == PAUSE_TO_ACT)
         state.armed_by &= ~due.askers;

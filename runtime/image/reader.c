@@ -170,9 +170,9 @@ size_t get_places(struct reader *r, struct place places[MOST_PLACES]) {
     const uint64_t count = get_word(r);
     require_sound(count <= MOST_PLACES, "an object has too many reductions");
     for (size_t i = 0; i < count; i++) {
-        places[i].entry = get_entry(r);
-        places[i].first = get_word(r);
-        places[i].next = get_word(r);
+        const uint16_t entry = get_entry(r);
+        const uint64_t first = get_word(r);
+        places[i] = place_make(entry, first, get_word(r));
         require_sound(places[i].entry != NO_ENTRY, "a reduction has no entry");
     }
     return count;

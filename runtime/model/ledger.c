@@ -233,7 +233,7 @@ size_t ledger_admit(struct collection *collection, struct place places[MOST_PLAC
     object_require_few_places(count);
     for (size_t i = 0; i < count; i++) {
         const struct line *line = ledger->lines.at[i + 1];
-        places[i] = (struct place){line->entry, line->begun, line->begun};
+        places[i] = place_make(line->entry, line->begun, line->begun);
     }
     adjust(ledger, share_total(ledger_commit_salt(collection), (uint64_t)world.ranks),
            collection_last_broadcast(collection), places, count);

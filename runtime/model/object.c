@@ -68,7 +68,7 @@ struct place *object_place(struct object *object, uint16_t entry) {
     if (likely(found))
         return (struct place *)found;
     resize_places(object, count + 1);
-    object->places[count] = (struct place){.entry = entry};
+    object->places[count] = place_make(entry, 0, 0);
     return &object->places[count];
 }
 

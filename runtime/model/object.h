@@ -15,10 +15,17 @@ enum object_flag {
 
 /* Where an object stands among the reductions for one entry. */
 struct place {
-    uint64_t entry;
-    uint64_t first; /* the lowest tag that it belongs to */
-    uint64_t next;  /* one past the highest that it has contributed to */
+    uint64_t first : 48; /* the lowest tag that it belongs to; 0 in a grid */
+    uint64_t entry : 16;
+    uint64_t next; /* one past the highest that it has contributed to */
 };
+
+/* The highest `first`, which bounds the tags of a sparse collection. */
+#define PLACE_LAST (((uint64_t)1 << 48) - 1)
+
+static inline struct place place_make(uint16_t entry, uint64_t first, uint64_t next) {
+    return (struct place){first & PLACE_LAST, entry, next};
+}
 
 enum { MOST_PLACES = 64 };
 

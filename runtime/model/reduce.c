@@ -28,6 +28,10 @@ HOT void contribute(const tern_entry_ *entry, const tern_ref *to, uint64_t membe
             fail("tag %" PRId64 " for %s comes after tag %" PRIu64
                  "; in a sparse collection, a member's tags must increase",
                  tag, entry->name, follows - 1);
+        if (unlikely(terms.tag >= PLACE_LAST && !object->collection->slots))
+            fail("tag %" PRIu64
+                 " for %s is too large; in a sparse collection, tags stay below 2^48 - 1",
+                 terms.tag, entry->name);
         place->next = MAX_OF(place->next, terms.tag + 1);
     }
     partial_contribute(object, &terms, follows, items);
