@@ -107,15 +107,16 @@ TEST(a_payload_may_exceed_shared_memory) {
     assert_passed(with_shared_memory("64m", NULL));
 }
 
-static void assert_crashed(const struct outcome *outcome, const char *function) {
-    assert_refused(outcome, "tern: ", LIST("rank 1", "culprit", "23", "culprit_act", function));
+static void assert_crashes(const char *const *args, const char *function) {
+    const struct outcome *o = RUN(.program = "runtime-faults", .ranks = 2, .args = args,
+                                  .env = LIST("ASAN_OPTIONS=handle_segv=0"));
+    assert_refused(o, "tern: ", LIST("rank 1", "culprit[23]", "culprit_act", function));
 }
 
 TEST(a_crash_is_traced) {
-    assert_crashed(ATTEMPT("faults", 2, "segfault"), "fall_over");
-    assert_crashed(ATTEMPT("faults", 2, "abort", ON_MPI), "fall_over");
-    assert_crashed(ATTEMPT("faults", 2, "configure", "write_to_configuration"),
-                   "act_write_to_configuration");
+    assert_crashes(LIST("segfault"), "fall_over");
+    assert_crashes(LIST("abort", ON_MPI), "fall_over");
+    assert_crashes(LIST("configure", "write_to_configuration"), "act_write_to_configuration");
 }
 
 int main(int argc, char **argv) {

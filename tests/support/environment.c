@@ -37,10 +37,14 @@ static void set_all(const char *const *settings) {
         putenv(keep(strdup(*settings)));
 }
 
+static void unset(const char *setting) {
+    unsetenv(text_of("%.*s", (int)strcspn(setting, "="), setting));
+}
+
 static void forget_tern_variables(void) {
     for (size_t i = 0; environ[i];) {
         if (strncmp(environ[i], "TERN_", strlen("TERN_")) == 0)
-            unsetenv(text_of("%.*s", (int)strcspn(environ[i], "="), environ[i]));
+            unset(environ[i]);
         else
             i++;
     }
@@ -51,7 +55,9 @@ void set_environment(const struct launch *launch, const char *folder) {
     /* Open MPI jobs that share a temporary folder race to create and remove it. */
     setenv("TMPDIR", folder, 1);
     set_all(always);
-    set_all(launch->three_hosts ? NULL : loopback);
+    set_all(loopback);
+    for (size_t i = 0; launch->three_hosts && loopback[i]; i++)
+        unset(loopback[i]);
     set_all(launch->three_hosts || launch->shm_size ? tcp : shared_memory);
     set_all(launch->env);
 }
