@@ -7,7 +7,10 @@ add_library(tern_objects OBJECT ${sources} ${controllers})
 set_target_properties(tern_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                               C_VISIBILITY_PRESET hidden)
 target_include_directories(tern_objects PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_options(tern_objects PRIVATE -fno-plt -fno-semantic-interposition)
+# Wide loads of fields that were just stored one by one stall, and cost a local hop a fifth of its time.
+target_compile_options(tern_objects PRIVATE -fno-plt -fno-semantic-interposition
+                                            -fno-tree-slp-vectorize)
+set_source_files_properties(model/address.c PROPERTIES COMPILE_OPTIONS -ftree-slp-vectorize)
 target_link_libraries(tern_objects PUBLIC tern_lb MPI::MPI_C PkgConfig::HWLOC PkgConfig::UNWIND
                                           PkgConfig::XXHASH PkgConfig::JANSSON tern_checkpoint_files
                                           Threads::Threads ${CMAKE_DL_LIBS} m)
