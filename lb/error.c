@@ -3,10 +3,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool lb_fail(lb_error *error, const char *format, ...) {
+void lb_explain(lb_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(error->text, sizeof error->text, format, arguments);
     va_end(arguments);
-    return false;
 }

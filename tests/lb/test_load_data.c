@@ -7,6 +7,7 @@
 #include <brotli/encode.h>
 #include <jansson.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -28,8 +29,10 @@ static bool try_reading(const char *folder, int64_t phase, lb_case *c, lb_error 
 static lb_case read_case(const char *folder, int64_t phase) {
     lb_case c;
     lb_error error;
-    if (!try_reading(folder, phase, &c, &error))
+    if (!try_reading(folder, phase, &c, &error)) {
         fail_msg("%s", error.text);
+        abort(); /* cmocka does not declare that a failure never returns */
+    }
     return c;
 }
 
