@@ -90,7 +90,8 @@ struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
     note_stepping(meta, s);
     meta->summaries++;
     meta->highest_step = s->step;
-    if (s->work <= 0)
+    /* Objects that have yet to start would look weightless. */
+    if (s->work <= 0 || s->unborn)
         return advice;
     follow_pace(&meta->now, s, meta->stepping);
     if (meta->summaries >= WARM_SUMMARIES && is_warm(meta, s, JUDGE_STEPS))

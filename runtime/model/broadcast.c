@@ -72,7 +72,10 @@ HOT bool run_next(struct object *object, const struct collection *collection) {
     if (unlikely(order->kind == ORDER_RESULT && !collection->slots &&
                  !took_part(object, m->entry, order->number)))
         return true;
-    object->flags &= (uint8_t)~OBJECT_UNBORN;
+    if (unlikely(object->flags & OBJECT_UNBORN)) {
+        object->flags &= (uint8_t)~OBJECT_UNBORN;
+        telemetry.unborn--;
+    }
     return handler_run_message(object, registry.entries[m->entry], m);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/model/partial.h"
 #include "runtime/model/sequencer.h"
 #include "runtime/registry.h"
+#include "runtime/telemetry/hooks.h"
 
 #include <sys/mman.h>
 
@@ -90,6 +91,7 @@ static void add_grid_member(struct collection *collection, struct key key, uint6
     object->seen = rt.first_count;
     object->flags = OBJECT_UNBORN | (id_layout(collection->id) == LAYOUT_RANKS ? OBJECT_PINNED : 0);
     location_attach(object, epoch);
+    telemetry_join(object);
 }
 
 void collection_populate(struct space *space, struct key key, uint64_t epoch) {

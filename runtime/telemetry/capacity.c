@@ -82,7 +82,11 @@ static void sample_speed(void) {
     capacity.samples = 0;
 }
 
+/* On a crowded host ranks wait for each other and change cores, so neither figure means anything.
+ */
 void capacity_sample(void) {
+    if (host.crowded)
+        return;
     sample_speed();
     (void)capacity_newly_waited();
     const uint64_t now = clock_ticks();
@@ -98,7 +102,6 @@ void capacity_sample(void) {
 }
 
 double capacity_now(void) {
-    /* On a crowded host ranks wait for each other, and moving work among them changes nothing. */
-    const double lost = host.crowded ? 0 : capacity.kept_waiting / capacity.awake;
+    const double lost = capacity.kept_waiting / capacity.awake;
     return capacity.speed * (lost < SHARE_NOISE ? 1 : fmax(1 - lost, 0.05));
 }

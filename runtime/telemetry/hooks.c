@@ -62,6 +62,7 @@ uint64_t telemetry_objects(void) {
 }
 
 void telemetry_join(const struct object *object) {
+    telemetry.unborn += object->flags & OBJECT_UNBORN;
     if (object->flags & OBJECT_STEPPING) {
         telemetry.steppers++;
         telemetry.step = MAX_OF(telemetry.step, object->steps);
@@ -70,6 +71,7 @@ void telemetry_join(const struct object *object) {
 }
 
 void telemetry_leave(const struct object *object) {
+    telemetry.unborn -= object->flags & OBJECT_UNBORN;
     if (object->flags & OBJECT_STEPPING)
         telemetry.step_work = --telemetry.steppers ? telemetry.step_work - object->load : 0;
 }

@@ -16,7 +16,7 @@ struct telemetry {
     double work_of_a_tick; /* in seconds on a rank of capacity 1 */
     double step_work;      /* of the objects here */
     double marked_work, largest;
-    uint64_t marks, steppers, step;
+    uint64_t marks, steppers, step, unborn;
     uint64_t forwarded, arrivals;
     uint64_t began, slept, paused; /* in ticks */
     uint64_t balancing_steps;

@@ -80,6 +80,7 @@ static struct summary summarise_rank(void) {
         .handlers = totals.calls - summaries.then.calls,
         .steppers = telemetry.steppers,
         .objects = telemetry_objects(),
+        .unborn = telemetry.unborn,
         .step = telemetry.step,
     };
     start_window(now, totals);
@@ -98,6 +99,7 @@ static void merge(struct summary *into, const struct summary *from) {
     into->handlers += from->handlers;
     into->steppers += from->steppers;
     into->objects += from->objects;
+    into->unborn += from->unborn;
     into->step = MAX_OF(into->step, from->step);
 }
 
