@@ -36,6 +36,7 @@ static void on_three_hosts(void **topic) {
 
 TEST(priorities) {
     PASSES("schedule", 2, "the_highest_priority_runs_first");
+    PASSES("schedule", 0, "priorities_hold_before_the_first_entry");
 }
 
 TEST(task_order) {
@@ -57,6 +58,12 @@ TEST(placement) {
 
 TEST(loads) {
     PASSES("object", 2, "--tern-lb=none", "load_is_measured_set_and_reset");
+}
+
+/* With nothing to balance, a quick rank resumes and moves objects while others still take stock. */
+TEST(dumping_loads_while_objects_move) {
+    PASSES("collection", 4, "--tern-lb=none", "--tern-lb-period=2",
+           text_of("--tern-lb-dump=%s", scratch_folder()));
 }
 
 TEST(own_strategy) {
@@ -86,6 +93,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(multicast_cost),
         cmocka_unit_test(placement),
         cmocka_unit_test(loads),
+        cmocka_unit_test(dumping_loads_while_objects_move),
         cmocka_unit_test(own_strategy),
     };
     return RUN_TESTS(tests, argc, argv);

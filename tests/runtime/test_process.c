@@ -134,6 +134,22 @@ TEST(an_mpi_program_runs_tern_on_part_of_its_ranks) {
     }
 }
 
+/* With this many ranks, some hear from rank 0 only through others. */
+TEST(a_second_run_configures_every_rank_before_objects_move) {
+    const struct outcome *o = ATTEMPT("embedded", 7, "whole");
+    assert_succeeded(o);
+    assert_printed(o, "half 0: 180\n");
+}
+
+TEST(a_failure_between_runs_ends_every_rank) {
+    const char *const *modes = LIST("fail-when-open", "fail-when-closing");
+    for (const char *const *mode = modes; *mode; mode++) {
+        const struct outcome *o = ATTEMPT("embedded", 3, *mode);
+        assert_refused(o, "runtime-embedded: ", LIST(*mode));
+        assert_status(o, 1);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(idle_ranks_use_next_to_no_cpu),
@@ -148,6 +164,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(variables_act_as_flags_and_flags_win),
         cmocka_unit_test(the_other_mpis_launcher_is_noticed),
         cmocka_unit_test(an_mpi_program_runs_tern_on_part_of_its_ranks),
+        cmocka_unit_test(a_second_run_configures_every_rank_before_objects_move),
+        cmocka_unit_test(a_failure_between_runs_ends_every_rank),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -25,6 +25,10 @@ TEST(memory_is_flat_over_ten_thousand_balanced_steps) {
                               "ten_thousand_balanced_steps");
 }
 
+TEST(memory_is_flat_over_long_sums_amid_insertions) {
+    PASSES("scale", 0, "long_sums_amid_insertions");
+}
+
 TEST(floods_in_both_directions_finish) {
     PASSES_ON_BOTH_TRANSPORTS("scale", 2, "ranks_flood_each_other");
 }
@@ -36,6 +40,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sizes_pass_2_gib),
         cmocka_unit_test(memory_is_flat_over_a_million_broadcasts),
         cmocka_unit_test(memory_is_flat_over_ten_thousand_balanced_steps),
+        cmocka_unit_test(memory_is_flat_over_long_sums_amid_insertions),
         cmocka_unit_test(floods_in_both_directions_finish),
     };
     return RUN_TESTS(tests, argc, argv);

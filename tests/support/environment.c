@@ -30,6 +30,8 @@ static const char *const loopback[] = {"OMPI_MCA_btl_tcp_if_include=lo",
                                        NULL};
 
 static const char *const shared_memory[] = {"OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm,tcp", NULL};
+/* Over TCP, MPICH 4 can hang in MPI_Finalize, so it gets System V memory instead. */
+static const char *const no_dev_shm[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,sysv", NULL};
 static const char *const tcp[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,tcp", NULL};
 
 static void set_all(const char *const *settings) {
@@ -58,6 +60,6 @@ void set_environment(const struct launch *launch, const char *folder) {
     set_all(loopback);
     for (size_t i = 0; launch->three_hosts && loopback[i]; i++)
         unset(loopback[i]);
-    set_all(launch->three_hosts || launch->shm_size ? tcp : shared_memory);
+    set_all(launch->three_hosts ? tcp : launch->shm_size ? no_dev_shm : shared_memory);
     set_all(launch->env);
 }

@@ -83,7 +83,7 @@ static bool execute(const struct launch *launch, const struct command *command,
     assert_true(child >= 0);
     if (child == 0) {
         setpgid(0, 0);
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* unshare would ignore SIGTERM */
         redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
         redirect(STDOUT_FILENO, out, O_WRONLY | O_APPEND);
         redirect(STDERR_FILENO, err, O_WRONLY | O_APPEND);

@@ -29,6 +29,8 @@ int main(int argc, char **argv) {
     if (rank == 0 && statvfs("/dev/shm", &shm) == 0)
         printf("ranks: %d\nhosts: %d\nargument: %s\nshm: %lu\n", ranks, hosts, argument,
                shm.f_blocks * shm.f_frsize);
+    if (hosts > 1) /* MPICH 4 can hang in MPI_Finalize while another rank still polls TCP */
+        usleep(100000);
     MPI_Finalize();
     if (strcmp(argument, "leak") == 0) {
         close(STDERR_FILENO); /* the harness would fail the test on seeing the report */

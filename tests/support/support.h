@@ -34,7 +34,7 @@ struct launch {
     int ranks;               /* 0 for no launcher */
     int seconds;             /* the deadline, past which the test fails; 60 by default */
     bool three_hosts;        /* spread the ranks over three network namespaces */
-    const char *shm_size;    /* of a private /dev/shm, such as "64k"; MPI then uses TCP */
+    const char *shm_size;    /* of a private /dev/shm, such as "64k"; MPI then avoids it */
     const char *launcher;    /* in place of MPIEXEC */
 };
 

@@ -197,6 +197,77 @@ SCENARIO(migration_goes_where_asked_after_the_handler) {
     return PAIRS;
 }
 
+/* A ghost that came back to life would run its creating entry again, and be counted twice. */
+enum { HAUNTINGS = 10 };
+struct ghost {
+    char unused;
+};
+#define GHOST_ENTRIES(X) X(MESSAGE, ghost_appear, tern_ref)
+PLAIN_OBJECT(ghost, GHOST_ENTRIES);
+
+struct house {
+    int moves, sightings;
+};
+#define HOUSE_ENTRIES(X) X(SIGNAL, house_init) X(SIGNAL, house_move) X(MESSAGE, house_see, tern_ref)
+PLAIN_OBJECT(house, HOUSE_ENTRIES);
+
+static void ghost_appear(UNUSED struct ghost *self, const tern_ref *witness) {
+    const tern_ref address = tern_self();
+    tern_send(house_see, *witness, &address);
+}
+
+static void house_init(struct house *self) {
+    const tern_ref address = tern_self();
+    if (me() == PAIRS - 1)
+        tern_create(ghost_appear, tern_beside(tern_own_collection()), &address);
+    house_move(self);
+}
+
+static void house_move(struct house *self) {
+    if (++self->moves < 2 * DANCES)
+        tern_signal(house_move, tern_self());
+    move_by(1 + me());
+}
+
+static void house_see(struct house *self, const tern_ref *ghost) {
+    if (++self->sightings == PAIRS)
+        tern_destroy(tern_collection_of(*ghost));
+    pass();
+}
+
+SCENARIO(the_destroyed_stay_so_while_those_beside_them_move) {
+    for (int i = 0; i < HAUNTINGS; i++)
+        tern_create_signal(house_init, tern_grid(PAIRS));
+    return HAUNTINGS * PAIRS;
+}
+
+struct builder {
+    char unused;
+};
+#define BUILDER_ENTRIES(X) \
+    X(SIGNAL, builder_init) X(MESSAGE, builder_raze, tern_collection) X(SIGNAL, builder_stand)
+PLAIN_OBJECT(builder, BUILDER_ENTRIES);
+
+/* The two requests come from different ranks, and the later one may be the first to arrive. */
+static void builder_init(UNUSED struct builder *self) {
+    const tern_collection old = tern_create_signal(leader_init, tern_grid(PAIRS));
+    tern_create_signal(builder_stand, tern_beside(old));
+    tern_send(builder_raze, tern_near(PAIRS / 2), &old);
+}
+
+static void builder_raze(UNUSED struct builder *self, const tern_collection *old) {
+    tern_destroy(*old);
+}
+
+static void builder_stand(UNUSED struct builder *self) {
+    pass();
+}
+
+SCENARIO(a_collection_outlives_the_one_it_is_beside) {
+    tern_create_signal(builder_init, tern_grid(PAIRS));
+    return PAIRS * PAIRS;
+}
+
 struct block {
     char unused;
 };

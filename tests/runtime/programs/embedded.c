@@ -1,6 +1,8 @@
-/* An MPI program whose even and odd ranks each run a Tern job of their own, several times. */
+/* An MPI program whose even and odd ranks each run a Tern job of their own, several times.
+ * With an argument, all ranks run one job: whole, fail-when-open or fail-when-closing. */
 #include <mpi.h>
 #include <stdio.h>
+#include <string.h>
 #include <tern.h>
 
 enum { COUNTERS = 6, FIRST_STATUS = 3 };
@@ -11,15 +13,37 @@ static int increment;
 
 static int total; /* on whichever rank got the result */
 
+static const char *mode = "";
+
+TERN_CONFIG(run_number, int);
+static int runs_begun;
+
+static void require(bool holds, const char *what) {
+    if (!holds)
+        tern_fail("wrong: %s", what);
+}
+
 struct counter {
     int value;
 };
-#define COUNTER_ENTRIES(X) \
-    X(MESSAGE, counter_add, int) X(MESSAGE, counter_stop, int) X(MESSAGE, counter_total, int)
+#define COUNTER_ENTRIES(X)                                                                   \
+    X(MESSAGE, counter_add, int)                                                             \
+    X(MESSAGE, counter_stop, int) X(MESSAGE, counter_total, int) X(RESTORED, counter_arrive) \
+        X(DESTROY, counter_leave)
 TERN_OBJECT(counter, COUNTER_ENTRIES);
 
 static void counter_serialise(struct counter *self, tern_archive *archive) {
     tern_value(archive, &self->value);
+}
+
+static void counter_arrive(struct counter *self) {
+    (void)self;
+    require(run_number && *run_number == runs_begun, "the configuration in a hook");
+}
+
+static void counter_leave(struct counter *self) {
+    if (strcmp(mode, "fail-when-closing") == 0 && runs_begun == 0 && tern_rank() == 0)
+        tern_fail("%s with %d", mode, self->value);
 }
 
 static void counter_add(struct counter *self, const int *amount) {
@@ -30,7 +54,7 @@ static void counter_add(struct counter *self, const int *amount) {
         tern_reduce(counter_stop, first, TERN_SUM, &self->value);
     else
         tern_reduce(counter_total, first, TERN_SUM, &self->value);
-    tern_migrate((tern_rank() + 1) % tern_ranks());
+    tern_migrate((tern_rank() + tern_ranks() - 1) % tern_ranks());
 }
 
 /* Leaves a message behind, which runs just once, in this run or the next. */
@@ -47,17 +71,14 @@ static void counter_total(struct counter *self, const int *sum) {
 
 static void first_run(int argc, char **argv) {
     (void)argc, (void)argv;
+    tern_configure(run_number, &runs_begun);
     counters = tern_create(counter_add, tern_grid(COUNTERS), &increment);
 }
 
 static void second_run(int argc, char **argv) {
     (void)argc, (void)argv;
+    tern_configure(run_number, &runs_begun);
     tern_send(counter_add, tern_all(counters), &increment);
-}
-
-static void require(bool holds, const char *what) {
-    if (!holds)
-        tern_fail("wrong: %s", what);
 }
 
 static void use_tern(MPI_Comm half, int argc, char **argv) {
@@ -71,11 +92,16 @@ static void use_tern(MPI_Comm half, int argc, char **argv) {
     total = 0;
     tern_open(half, argc, argv);
     require(tern_rank() == rank && tern_ranks() == ranks, "the rank");
+    if (strcmp(mode, "fail-when-open") == 0)
+        tern_fail("%s", mode);
+    runs_begun = 1;
     require(tern_run(first_run) == FIRST_STATUS, "the first status");
     MPI_Barrier(half);
+    runs_begun = 2;
     require(tern_run(second_run) == 0, "the second status");
     MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_INT, MPI_SUM, half);
     require(total == (1 + 2) * COUNTERS * increment, "the total");
+    runs_begun = 0;
     tern_close();
 
     MPI_Send(&increment, 1, MPI_INT, rank, 0, half);
@@ -88,8 +114,11 @@ int main(int argc, char **argv) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm half;
-    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
-    increment = 10 + rank % 2;
+    if (argc > 1 && argv[1][0] != '-')
+        mode = argv[1];
+    const int colour = *mode ? 0 : rank % 2;
+    MPI_Comm_split(MPI_COMM_WORLD, colour, -rank, &half);
+    increment = 10 + colour;
     use_tern(half, argc, argv);
     use_tern(half, argc, argv);
     if (rank < 2)

@@ -125,7 +125,7 @@ static void worker_work(struct worker *self) {
     case 0:
         break;
     case 1:
-        CHECK(tern_load() >= 0.95 * nap && tern_get_stats().busy_seconds >= 0.95 * nap);
+        CHECK(tern_load() >= 0.95 * nap);
         tern_set_load(123);
         break;
     case 2:
@@ -139,6 +139,7 @@ static void worker_work(struct worker *self) {
         break;
     default:
         CHECK(tern_load() >= 0.95 * nap);
+        CHECK(tern_get_stats().busy_seconds >= 0.95 * nap);
         pass();
         return;
     }

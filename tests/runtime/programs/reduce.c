@@ -204,3 +204,31 @@ SCENARIO(subsets_span_collections_and_reuse_tags) {
     const int teams = 2, nods = 2 + 2 + 1;
     return teams + nods;
 }
+
+struct quitter {
+    char unused;
+};
+#define QUITTER_ENTRIES(X) X(SIGNAL, quitter_init) X(SIGNAL, quitter_quit) X(SIGNAL, quitter_result)
+PLAIN_OBJECT(quitter, QUITTER_ENTRIES);
+
+static void quitter_init(UNUSED struct quitter *self) {
+    if (me() > 0)
+        tern_contribute_signal_among(MEMBERS, tern_callback_to(quitter_result, member(0)), 0);
+    else
+        tern_when_quiet(tern_callback_to(quitter_quit, tern_self()));
+}
+
+static void quitter_quit(UNUSED struct quitter *self) {
+    tern_destroy(tern_own_collection());
+    pass();
+}
+
+static void quitter_result(UNUSED struct quitter *self) {
+    tern_fail("an unfinished reduction gave a result");
+}
+
+/* Were it kept, the job would end as stuck. */
+SCENARIO(an_unfinished_subset_goes_with_its_target) {
+    tern_create_signal(quitter_init, tern_grid(MEMBERS));
+    return 1;
+}

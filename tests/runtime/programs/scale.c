@@ -76,6 +76,11 @@ SPECIAL(ranks_flood_each_other) {
     return tern_ranks();
 }
 
+static void check_growth(uint64_t before, uint64_t after, size_t allowed) {
+    if (after > before + allowed)
+        tern_fail("memory grew by %zu KiB", (size_t)(after - before) / KIB);
+}
+
 /* Rounds of broadcasts, each ended by a reduction. Memory is compared between a fifth of the way,
  * when pools and buffers are warm, and the end. */
 enum { RUNNERS = 8 };
@@ -145,8 +150,7 @@ static void pacer_weigh(struct pacer *self, const struct survey *survey) {
         begin_round(self);
         return;
     }
-    if (survey->memory > self->warm_memory + MIB * (size_t)tern_ranks())
-        tern_fail("memory grew by %zu KiB", (size_t)(survey->memory - self->warm_memory) / KIB);
+    check_growth(self->warm_memory, survey->memory, MIB * (size_t)tern_ranks());
     CHECK(tern_get_stats().balancing_steps >= self->marathon.least_balancing_steps);
     pass();
 }
@@ -159,5 +163,58 @@ SPECIAL(a_million_broadcasts) {
 /* For a balancing period of 10 steps. */
 SPECIAL(ten_thousand_balanced_steps) {
     tern_create(pacer_init, tern_grid(1), &(struct marathon){10000, 1, 500});
+    return 1;
+}
+
+/* In each round member 0 contributes and then inserts member 2, which therefore is on the rank
+ * without belonging to the reduction. Member 1 contributes last. */
+enum { SUMS = 100, SUM_LENGTH = 20000 };
+struct summer {
+    int sums;
+    uint64_t warm_memory;
+};
+#define SUMMER_ENTRIES(X)  \
+    X(SIGNAL, summer_init) \
+    X(SIGNAL, summer_give) X(ARRAY, summer_result, double) X(MESSAGE, summer_weigh, struct survey)
+PLAIN_OBJECT(summer, SUMMER_ENTRIES);
+
+static void summer_give(UNUSED struct summer *self) {
+    static const double terms[SUM_LENGTH];
+    tern_allreduce_array(summer_result, TERN_SUM, terms, SUM_LENGTH);
+    if (me() == 0)
+        tern_insert_signal(summer_init, member(2), TERN_ANY_RANK);
+}
+
+static void summer_init(struct summer *self) {
+    if (me() == 0)
+        summer_give(self);
+    if (me() == 2)
+        tern_signal(summer_give, member(1));
+}
+
+static void summer_result(UNUSED struct summer *self, UNUSED const double *sums, size_t count) {
+    CHECK(count == SUM_LENGTH);
+    if (me() != 2)
+        return;
+    take_survey(tern_callback_to(summer_weigh, member(0)));
+    tern_delete();
+}
+
+static void summer_weigh(struct summer *self, const struct survey *survey) {
+    if (++self->sums == SUMS / 5)
+        self->warm_memory = survey->memory;
+    if (self->sums < SUMS) {
+        summer_give(self);
+        return;
+    }
+    check_growth(self->warm_memory, survey->memory, 8 * MIB);
+    pass();
+}
+
+SPECIAL(long_sums_amid_insertions) {
+    const tern_collection summers = tern_create_empty(summer, tern_sparse(1));
+    for (int i = 0; i < 2; i++)
+        tern_insert_signal(summer_init, tern_at(summers, i), TERN_ANY_RANK);
+    tern_commit(summers);
     return 1;
 }

@@ -35,6 +35,28 @@ SPECIAL(the_highest_priority_runs_first) {
     return tern_ranks();
 }
 
+struct newborn {
+    int taken;
+};
+#define NEWBORN_ENTRIES(X) X(SIGNAL, newborn_init) X(MESSAGE, newborn_take, int)
+PLAIN_OBJECT(newborn, NEWBORN_ENTRIES);
+
+static void newborn_init(UNUSED struct newborn *self) {}
+
+static void newborn_take(struct newborn *self, const int *priority) {
+    CHECK(*priority == 3 - self->taken++);
+    pass();
+}
+
+SPECIAL(priorities_hold_before_the_first_entry) {
+    const tern_ref newborn = tern_at(tern_create_signal(newborn_init, tern_grid(1)), 0);
+    for (int priority = 0; priority <= 3; priority++) {
+        tern_priority(priority);
+        tern_send(newborn_take, newborn, &priority);
+    }
+    return 4;
+}
+
 /* One clock for all ranks of a machine. */
 static double now(void) {
     struct timespec time;

@@ -106,6 +106,29 @@ SCENARIO(newcomers_get_later_broadcasts_and_no_earlier_ones) {
     return LESSONS;
 }
 
+struct teacher {
+    tern_collection pupils;
+    int lesson;
+};
+#define TEACHER_ENTRIES(X) X(SIGNAL, teacher_teach)
+PLAIN_OBJECT(teacher, TEACHER_ENTRIES);
+
+static void teacher_teach(struct teacher *self) {
+    if (self->lesson == 0)
+        self->pupils = tern_create_empty(pupil, tern_sparse(1));
+    tern_insert_signal(pupil_init, tern_at(self->pupils, self->lesson), TERN_ANY_RANK);
+    tern_commit(self->pupils);
+    tern_send(pupil_learn, tern_all(self->pupils), &self->lesson);
+    if (++self->lesson < LESSONS)
+        tern_signal(teacher_teach, tern_self());
+    move_by(1);
+}
+
+SCENARIO(commits_keep_their_order_when_the_caller_moves) {
+    tern_create_signal(teacher_teach, tern_grid(4));
+    return 4 * LESSONS;
+}
+
 /* Outsiders insert, and another object commits once a reduction says that they all have. */
 enum { SCOUTS = 5, EACH = 4 };
 struct recruit {
@@ -217,6 +240,7 @@ PLAIN_OBJECT(phoenix, PHOENIX_ENTRIES);
 static void phoenix_rise(struct phoenix *self, const int *life) {
     CHECK(self->life == 0 && self->fed == 0);
     self->life = *life;
+    tern_create_signal(point_init, tern_grid(1)); /* each life's is a new collection */
 }
 
 static void phoenix_feed(struct phoenix *self, const tern_callback *thank) {
