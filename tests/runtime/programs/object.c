@@ -107,39 +107,39 @@ SCENARIO(state_travels_and_each_copy_is_destroyed) {
     return tern_ranks();
 }
 
-/* Sleeping gives a handler a least duration, and only that is relied on. */
-enum { NAP_MICROSECONDS = 2000 };
+enum { NAP_MICROSECONDS = 1000, MOST_NAPS = 200 };
 static const double nap = 1e-6 * NAP_MICROSECONDS;
 
 struct worker {
-    int stage;
+    enum { MEASURED, SET, UNMEASURED, MEASURED_AGAIN } stage;
+    int naps;
 };
 #define WORKER_ENTRIES(X) X(SIGNAL, worker_work)
 PLAIN_OBJECT(worker, WORKER_ENTRIES);
+
+/* Waits for a busy processor are taken off a load, so it may need more than three naps. */
+static bool has_worked_enough(struct worker *self) {
+    CHECK(++self->naps < MOST_NAPS);
+    return tern_load() >= 3 * nap && tern_get_stats().busy_seconds >= nap;
+}
 
 static void worker_work(struct worker *self) {
     const double began = tern_time();
     usleep(NAP_MICROSECONDS);
     CHECK(tern_time() - began >= 0.95 * nap);
-    switch (self->stage++) {
-    case 0:
-        break;
-    case 1:
-        CHECK(tern_load() >= 0.95 * nap);
+    if (self->stage == MEASURED && has_worked_enough(self)) {
         tern_set_load(123);
-        break;
-    case 2:
+        self->stage = SET;
+    } else if (self->stage == SET) {
         CHECK(tern_load() == 123);
         tern_reset_load();
         tern_measure(false);
-        break;
-    case 3:
+        self->stage = UNMEASURED;
+    } else if (self->stage == UNMEASURED) {
         CHECK(tern_load() == 0);
         tern_measure(true);
-        break;
-    default:
-        CHECK(tern_load() >= 0.95 * nap);
-        CHECK(tern_get_stats().busy_seconds >= 0.95 * nap);
+        self->stage = MEASURED_AGAIN;
+    } else if (self->stage == MEASURED_AGAIN && has_worked_enough(self)) {
         pass();
         return;
     }
