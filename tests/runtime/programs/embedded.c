@@ -26,10 +26,14 @@ static void require(bool holds, const char *what) {
 struct counter {
     int value;
 };
-#define COUNTER_ENTRIES(X)                                                                   \
-    X(MESSAGE, counter_add, int)                                                             \
-    X(MESSAGE, counter_stop, int) X(MESSAGE, counter_total, int) X(RESTORED, counter_arrive) \
-        X(DESTROY, counter_leave)
+/* clang-format off */
+#define COUNTER_ENTRIES(X)         \
+    X(MESSAGE, counter_add, int)   \
+    X(MESSAGE, counter_stop, int)  \
+    X(MESSAGE, counter_total, int) \
+    X(RESTORED, counter_arrive)    \
+    X(DESTROY, counter_leave)
+/* clang-format on */
 TERN_OBJECT(counter, COUNTER_ENTRIES);
 
 static void counter_serialise(struct counter *self, tern_archive *archive) {
