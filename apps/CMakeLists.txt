@@ -4,7 +4,7 @@ add_compile_options(-ffp-contract=off)
 # tern_add_app(NAME SOURCE...) builds bin/NAME, whose sources can include "common/app.h".
 function(tern_add_app name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE app_common)
+  target_link_libraries(${name} PRIVATE app_common app_series)
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

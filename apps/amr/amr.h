@@ -2,7 +2,7 @@
 #ifndef AMR_H
 #define AMR_H
 
-#include "common/app.h"
+#include "common/series.h"
 #include "patch.h"
 
 struct settings {

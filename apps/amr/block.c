@@ -142,6 +142,8 @@ static void block_take_inflow(struct block *b, const struct strip *const flows[]
     }
     b->clock.step++;
     b->clock.regrids_due = b->clock.step % REGRID_STEPS == 0;
+    if (series_is_open())
+        series_add(b->clock.step, (double[]){1, patch_mass(&b->patch, b->node)});
     if (b->clock.step % PROGRESS_STEPS == 0)
         tern_reduce(monitor_progress, settings->monitor, TERN_MIN, &b->clock.step);
     tern_step(block_continue);

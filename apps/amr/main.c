@@ -47,8 +47,8 @@ static void take_result(struct monitor *m) {
            total[MERGES]);
     printf("mass change: %.1e\nfront error: %.3f cells, of %.3f allowed\n", mass_change,
            front_error, allowed);
-    app_finish(total[AREA] == 1 && conserved && front_error < allowed, m->checksum,
-               tern_time() - m->began);
+    series_finish(total[AREA] == 1 && conserved && front_error < allowed, m->checksum,
+                  tern_time() - m->began);
 }
 
 static void monitor_totals(struct monitor *m, const double *totals, size_t count) {
@@ -64,11 +64,13 @@ static void monitor_checksum(struct monitor *m, const uint64_t *checksum) {
 static void start(int argc, char **argv) {
     int64_t steps = 0;
     int64_t levels = 0;
+    const char *series = NULL;
     const app_option options[] = {
         {"steps", "T", "time steps; the front moves half a finest cell in each", "1000",
          .integer = &steps, .min = 0, .max = 1000000000},
         {"levels", "N", "levels of blocks; the first has 64 x 64 cells in all", "5",
          .integer = &levels, .min = 1, .max = 20},
+        SERIES_OPTION(&series),
     };
     if (!app_parse(argc, argv, "Advects a front on a quadtree that refines and coarsens around it.",
                    options))
@@ -80,6 +82,7 @@ static void start(int argc, char **argv) {
     const double blocks = 5 * 2 * M_PI * disc.radius / (CELLS * cell);
     app_require_memory(blocks * 3 * sizeof(struct patch), tern_ranks(), "lower --levels");
 
+    series_open(series, "blocks,mass", steps);
     const tern_collection monitors = tern_create_signal(monitor_begin, tern_grid(1));
     tern_configure(settings, &(struct settings){.steps = steps,
                                                 .levels = (int32_t)levels,

@@ -1,7 +1,7 @@
 /* Particle-in-cell, after the PIC kernel of the Parallel Research Kernels. Each tile of the grid is
  * an object, which moves its particles and hands those that leave to its eight neighbours. Nothing
  * here balances the load: Tern measures the tiles and moves them. */
-#include "common/app.h"
+#include "common/series.h"
 #include "physics.h"
 
 #include <inttypes.h>
@@ -74,8 +74,12 @@ static void tile_push(struct tile *tile) {
 
 static void tile_receive(struct tile *tile, const struct particle *const arrivals[],
                          const size_t counts[], size_t neighbours) {
+    const size_t stayed = tile->particles.count;
     for (size_t i = 0; i < neighbours; i++)
         particles_add(&tile->particles, arrivals[i], counts[i]);
+    if (series_is_open() && tile->step > 0)
+        series_add(tile->step, (double[]){(double)tile->particles.count,
+                                          (double)(tile->particles.count - stayed)});
     if (tern_index(0) == 0 && tern_index(1) == 0)
         app_progress("step", tile->step, settings->steps);
     tile->step++;
@@ -112,15 +116,17 @@ static void tile_report(struct tile *tile, const uint64_t *totals, size_t count)
     printf("particles: %" PRIu64 "\n", totals[BORN]);
     printf("rate: %.1f million moves/s\n",
            1e-6 * (double)totals[BORN] * (double)settings->steps / seconds);
-    app_finish(totals[ALIVE] == totals[BORN] && totals[ON_COURSE] == totals[BORN] &&
-                   totals[ALIVE_IDS] == totals[BORN_IDS],
-               totals[CHECKSUM], seconds);
+    series_finish(totals[ALIVE] == totals[BORN] && totals[ON_COURSE] == totals[BORN] &&
+                      totals[ALIVE_IDS] == totals[BORN_IDS],
+                  totals[CHECKSUM], seconds);
 }
 
 static void start(int argc, char **argv) {
     struct problem problem;
-    if (!problem_parse(argc, argv, &problem))
+    const char *series = NULL;
+    if (!problem_parse(argc, argv, &problem, &series))
         return;
+    series_open(series, "particles,crossings", problem.steps);
     tern_configure(settings, &problem);
     tern_create_signal(tile_create, tern_grid(problem.tiles[0], problem.tiles[1]));
 }

@@ -1,6 +1,6 @@
 #include "problem.h"
 
-#include "common/app.h"
+#include "common/series.h"
 #include "particles.h"
 
 #include <inttypes.h>
@@ -35,7 +35,7 @@ static void require_memory(const struct problem *problem) {
                        tern_ranks(), "lower --particles or --tiles");
 }
 
-bool problem_parse(int argc, char **argv, struct problem *problem) {
+bool problem_parse(int argc, char **argv, struct problem *problem, const char **series) {
     int64_t particles = 0;
     int64_t k = 0;
     const char *distribution = NULL;
@@ -55,6 +55,7 @@ bool problem_parse(int argc, char **argv, struct problem *problem) {
          .pair = problem->tiles, .min = 1, .max = MAX_SIDE},
         {"dist", "geometric:RHO|sinusoidal|linear:A,B|patch:L,R,B,T", "where the particles start",
          "geometric:0.99", .text = &distribution},
+        SERIES_OPTION(series),
     };
     if (!app_parse(argc, argv,
                    "Moves particles through a lattice of charges: a skewed, moving load.", options))

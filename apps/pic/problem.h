@@ -14,7 +14,8 @@ struct problem {
     struct distribution distribution;
 };
 
-/* Fails with the cause if the arguments are impossible. Returns false after printing --help. */
-bool problem_parse(int argc, char **argv, struct problem *problem);
+/* Fails with the cause if the arguments are impossible. Returns false after printing --help.
+ * `series` becomes the file of --series, if there is one. */
+bool problem_parse(int argc, char **argv, struct problem *problem, const char **series);
 
 #endif
