@@ -3,6 +3,7 @@
 #include "ft/disk.h"
 #include "runtime/controller.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { ON_DISK = -1, MOST_COMPLAINTS = 8 };
@@ -30,6 +31,7 @@ static struct {
     int *hosts;   /* of each rank */
     int *readers; /* for each host, the rank that was last given a part */
     uint64_t highest;
+    uint64_t reported; /* the lowest number that was said to have a gap, or 0 */
     int complaints;
 } known;
 
@@ -115,11 +117,23 @@ static void take_offers(const char *store, const char *const directories[2]) {
         qsort(known.copies.at, known.copies.count, sizeof *known.copies.at, compare_copies);
 }
 
+/* Going back to an earlier checkpoint loses work, which the user should hear of. */
+static void complain_of_gap(struct checkpoint_name name, uint64_t part) {
+    if (!known.reported || name.number < known.reported) {
+        known.reported = name.number;
+        (void)fprintf(stderr,
+                      "tern: can't use checkpoint %" PRIu64
+                      ": there is no sound copy of part %" PRIu64 "\n",
+                      name.number, part);
+    }
+}
+
 /* Picks a copy of each part of the checkpoint whose first copy is at `*at`, and steps past it.
  * Returns whether no part is missing. */
 static bool pick_copies(size_t *at, struct copy **picked) {
     const struct copy *first = known.copies.at[*at];
     uint64_t found = 0;
+    bool on_disk = false;
     for (; *at < known.copies.count; ++*at) {
         struct copy *copy = known.copies.at[*at];
         if (!copy)
@@ -129,6 +143,7 @@ static bool pick_copies(size_t *at, struct copy **picked) {
         if (copy->parts != first->parts)
             continue;
         copy->position = *at;
+        on_disk |= copy->host == ON_DISK;
         const bool at_home =
             copy->parts == (uint64_t)tern_ranks() && copy->host == known.hosts[copy->part];
         if (copy->part == found)
@@ -136,6 +151,8 @@ static bool pick_copies(size_t *at, struct copy **picked) {
         else if (copy->part + 1 == found && at_home && picked[copy->part]->host != copy->host)
             picked[copy->part] = copy;
     }
+    if (found < first->parts && on_disk)
+        complain_of_gap(first->name, found);
     return found == first->parts;
 }
 
