@@ -1,0 +1,54 @@
+/* Each app, restarted from the middle of a run on other ranks, ends as an undisturbed run does. */
+#include "harvest.h"
+
+#include <string.h>
+
+struct app {
+    const char *program;
+    const char *const *args;
+    bool has_series;
+};
+
+static void assert_ends_alike(const struct outcome *o, const struct outcome *undisturbed,
+                              const char *series) {
+    assert_resumed_to(o, printed_value(undisturbed, "checksum: "));
+    assert_printed(o, "verified: yes");
+    check_outcome(o, !series || !strcmp(read_text("series"), series), "the same series");
+}
+
+static void restarts_on_other_ranks(void **state) {
+    const struct app *app = *state;
+    const struct outcome *undisturbed = RUN(.program = app->program, .args = app->args, .ranks = 1);
+    assert_succeeded(undisturbed);
+    const char *series = app->has_series ? read_text("series") : NULL;
+    static const struct {
+        int from, to;
+        const char *before, *after;
+    } moves[] = {{3, 2, "TERN_LB_PERIOD=3", "TERN_CHAOS=2"}, {2, 5, "TERN_CHAOS=3", NULL}};
+    for (size_t i = 0; i < sizeof moves / sizeof *moves; i++) {
+        const struct harvest h = harvest(app->program, app->args, moves[i].from, moves[i].before);
+        assert_ends_alike(h.outcome, undisturbed, series);
+        const char *middle = h.checkpoints.at[h.checkpoints.count / 2];
+        assert_ends_alike(restart(app->program, middle, moves[i].to, moves[i].after), undisturbed,
+                          series);
+        assert_ends_alike(restart(app->program, h.checkpoints.at[0], i ? moves[i].from : 1, NULL),
+                          undisturbed, series);
+    }
+}
+
+int main(void) {
+    struct app apps[] = {
+        {"pic",
+         LIST("--steps=150", "--grid=100", "--particles=20000", "--tiles=6x2", "--series=series"),
+         true},
+        {"stencil", LIST("--steps=300", "--size=200", "--blocks=4x3"), false},
+        {"mesh", LIST("--steps=60", "--parts=13"), false},
+        {"amr", LIST("--steps=150", "--levels=3", "--series=series"), true},
+        {"queens", LIST("--n=13"), false},
+    };
+    struct CMUnitTest tests[sizeof apps / sizeof *apps];
+    for (size_t i = 0; i < sizeof apps / sizeof *apps; i++)
+        tests[i] = (struct CMUnitTest){apps[i].program, restarts_on_other_ranks, enter_new_folder,
+                                       NULL, &apps[i]};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
