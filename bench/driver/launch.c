@@ -13,12 +13,19 @@ static const char EVERYWHERE[] =
     "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
     "OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none "
     "OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_PLUGINS_PATH=/nonexistent";
-static const char ONE_HOST[] = "OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo "
-                               "PRTE_MCA_if_include=lo HYDRA_IFACE=lo UCX_TLS=self,sm "
-                               "FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo";
+static const char ONE_HOST[] = "OMPI_MCA_btl=self,vader UCX_TLS=self,sm,tcp";
 static const char TWO_HOSTS[] =
     "OMPI_MCA_btl=self,tcp UCX_TLS=self,tcp OMPI_MCA_plm_rsh_agent=tern-bench-rsh "
     "PRTE_MCA_plm_ssh_agent=tern-bench-rsh HYDRA_LAUNCHER=ssh OMPI_MCA_rtc=^hwloc";
+
+static const char *const INTERFACE_VARIABLES[] = {"OMPI_MCA_oob_tcp_if_include",
+                                                  "OMPI_MCA_btl_tcp_if_include",
+                                                  "PRTE_MCA_if_include",
+                                                  "HYDRA_IFACE",
+                                                  "UCX_NET_DEVICES",
+                                                  "FI_TCP_IFACE",
+                                                  "FI_SOCKETS_IFACE",
+                                                  NULL};
 
 bool have_program(const struct bench *bench, const char *name) {
     struct command path = {0};
@@ -143,6 +150,9 @@ static struct command environment_of(const struct bench *bench, const struct ben
     struct command environment = {0};
     add_words(&environment, EVERYWHERE);
     add_words(&environment, which->two_hosts ? TWO_HOSTS : ONE_HOST);
+    for (const char *const *name = INTERFACE_VARIABLES; *name; name++) {
+        add_word(&environment, "%s=%s", *name, which->two_hosts ? HOST_LINK : "lo");
+    }
     add_word(&environment, "OMPI_MCA_mpi_yield_when_idle=%d", which->ranks > CORES);
     if (which->two_hosts) {
         /* Open MPI would split a whole path at its spaces. */
