@@ -108,7 +108,7 @@ static void plan_on_root(const struct planner *planner, const struct letter *let
 static void plan_centrally(const struct planner *planner, const struct local_problem *local,
                            int32_t *to) {
     size_t count;
-    write_to_root(local, planner->own || planner->built_in->uses_edges);
+    write_to_root(local, !planner->built_in || planner->built_in->uses_edges);
     const struct letter *letters = collective_exchange(&count);
     if (count)
         plan_on_root(planner, letters, count / LETTERS);

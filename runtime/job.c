@@ -136,9 +136,7 @@ int tern_run(tern_start *start) {
         scheduler_run();
     } while (pause_run(&status));
 
-    /* Nobody polls between runs, and the others may be waiting for what is still held here. */
-    for (struct backoff backoff = {0}; transport_busy();)
-        scheduler_wait(&backoff);
+    scheduler_await_sent();
     crash_close();
     context = BETWEEN_RUNS;
     return status;
@@ -149,6 +147,9 @@ void tern_close(void) {
     CONTROLLERS_EACH(close, ());
     outputs_close();
     collections_close();
+/* A DESTROY hook may have failed, and the root has to hear of that. */
+collective_meet();
+scheduler_await_sent();
     scheduler_close();
     pause_close();
     quiet_close();

@@ -11,23 +11,16 @@
 
 /* Holds no pointers: rank 0 reads the options and sends them to the others. */
 struct options {
-    char lb[64];
-    bool lb_is_variable; /* it came from the environment */
-    uint64_t lb_period;  /* 0: automatic */
-    uint64_t lb_memory;  /* 0: no limit */
-    char lb_dump[PATH_MAX];
-    bool lb_log;
+    uint64_t lb_period;        /* 0: automatic */
+    uint64_t lb_memory;        /* 0: no limit */
     double checkpoint_seconds; /* or one of the two below */
     double mtbf;               /* 0: not stated */
-    char checkpoint_dir[PATH_MAX], restart[PATH_MAX];
-    char job[64];
-    bool embedded; /* no flag: the program called tern_open */
-    bool chaos;
-    uint64_t chaos_seed;
-    bool only_mpi;
-    bool unbound;
-    uint64_t counter_start;
-    bool help;
+    uint64_t chaos_seed, counter_start;
+    char lb[64], job[64];
+    char lb_dump[PATH_MAX], checkpoint_dir[PATH_MAX], restart[PATH_MAX];
+    bool lb_log, chaos, only_mpi, unbound, help;
+    bool lb_is_variable; /* it came from the environment */
+    bool embedded;       /* no flag: the program called tern_open */
 };
 
 enum { CHECKPOINT_AUTO = 0, CHECKPOINT_OFF = -1 };

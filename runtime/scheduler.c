@@ -16,6 +16,7 @@
 #include "runtime/model/sequencer.h"
 #include "runtime/model/task.h"
 #include "runtime/model/timer.h"
+#include "runtime/telemetry/capacity.h"
 #include "runtime/telemetry/edges.h"
 #include "runtime/telemetry/summary.h"
 
@@ -202,13 +203,22 @@ bool scheduler_poll(void) {
     return poll_transport(true);
 }
 
+/* After a sleep or a yield. A long one has been settled with the kernel's count already. */
+static uint64_t end_absence(void) {
+    const uint64_t before = rt.now;
+    const uint64_t ticks = telemetry_lap();
+    if (rt.now - before <= telemetry.long_ticks)
+        capacity_excuse(ticks);
+    return ticks;
+}
+
 static void sleep_until(uint64_t deadline, uint64_t idle) {
     const bool must_poll = transport.uses_mpi || transport_busy();
     const uint64_t nap = must_poll
                              ? MIN_OF(idle / 8 + clock_us(SHORTEST_NAP), clock_us(LONGEST_MPI_NAP))
                              : clock_us(LONGEST_NAP);
     host_sleep(MIN_OF(nap, deadline - rt.now), transport_has_mail);
-    telemetry.slept += telemetry_lap();
+    telemetry.slept += end_absence();
 }
 
 /* Where ranks share a processor, spinning would keep the awaited rank from running. */
@@ -222,7 +232,7 @@ static void rest(struct backoff *backoff, uint64_t deadline) {
     } else if (host.crowded) {
         backoff->yields++;
         sched_yield();
-        (void)telemetry_lap();
+(void)end_absence();
     } else {
         for (int i = 0; i < SPINS_A_ROUND; i++) {
             (void)telemetry_lap();
@@ -247,6 +257,11 @@ void scheduler_wait(struct backoff *backoff) {
 
 void scheduler_await_room(int rank) {
     for (struct backoff backoff = {0}; transport_congested(rank);)
+        scheduler_wait(&backoff);
+}
+
+void scheduler_await_sent(void) {
+    for (struct backoff backoff = {0}; transport_busy();)
         scheduler_wait(&backoff);
 }
 

@@ -24,6 +24,9 @@ void scheduler_wait(struct backoff *backoff);
  * in a pause, when every rank polls. */
 void scheduler_await_room(int rank);
 
+/* Waits until all is sent. Call it before polling stops: the others may be waiting for that. */
+void scheduler_await_sent(void);
+
 void scheduler_close(void);
 
 #endif

@@ -12,7 +12,7 @@ uint64_t controllers_due;
 
 unsigned controller_index(const struct controller *controller) {
     unsigned index = 0;
-    while (controllers[index] != controller)
+    while (controllers[index] && controllers[index] != controller)
         index++;
     return index;
 }

@@ -91,7 +91,7 @@ void pause_now(enum pause_reason reason, int status) {
     if (state.ordered)
         return;
     state.ordered = true;
-    stop(&(struct notice){.reason = reason, .status = status, .askers = state.askers});
+    stop(&(struct notice){.reason = (int32_t)reason, .status = status, .askers = state.askers});
     state.askers = 0;
 }
 

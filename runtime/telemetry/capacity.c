@@ -16,7 +16,8 @@ static const double SHARE_MEMORY_SECONDS = 0.1;
 static struct {
     int schedstat;
     uint64_t waited; /* nanoseconds, as the kernel counts them */
-    uint64_t sampled_at, waited_then, slept_then;
+    uint64_t excused; /* ticks of that, since it was read, that were no handler's */
+uint64_t sampled_at, waited_then, slept_then;
     double awake, kept_waiting; /* seconds, fading */
     double reference, quickest;
     int samples;
@@ -44,7 +45,14 @@ uint64_t capacity_newly_waited(void) {
     (void)strtoull(line, &second_field, 10);
     const uint64_t before = capacity.waited;
     capacity.waited = strtoull(second_field, NULL, 10);
-    return clock_ticks_in(1e-9 * (double)(capacity.waited - before));
+    const uint64_t waited = clock_ticks_in(1e-9 * (double)(capacity.waited - before));
+const uint64_t excused = capacity.excused;
+capacity.excused = 0;
+return waited - MIN_OF(waited, excused);
+}
+
+void capacity_excuse(uint64_t ticks) {
+capacity.excused += ticks;
 }
 
 void capacity_open(void) {
@@ -85,10 +93,9 @@ static void sample_speed(void) {
 /* On a crowded host ranks wait for each other and change cores, so neither figure means anything.
  */
 void capacity_sample(void) {
-    if (host.crowded)
-        return;
-    sample_speed();
     (void)capacity_newly_waited();
+if (host.crowded) return;
+sample_speed();
     const uint64_t now = clock_ticks();
     const double awake =
         fmax(0, clock_seconds(now - capacity.sampled_at - (telemetry.slept - capacity.slept_then)));

@@ -11,6 +11,9 @@ void capacity_close(void);
 /* The ticks since the last call in which this thread could have run, but another did. */
 uint64_t capacity_newly_waited(void);
 
+/* The thread gave way of its own accord for this long, which the next answer leaves out. */
+void capacity_excuse(uint64_t ticks);
+
 /* Takes a sample, which costs about two microseconds. */
 void capacity_sample(void);
 

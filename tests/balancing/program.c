@@ -29,10 +29,11 @@ struct worker {
     int home;
     char *ballast;
 };
-#define WORKER_ENTRIES(X)                                          \
-    X(SIGNAL, worker_join)                                         \
-    X(SIGNAL, worker_talk) X(GATHER, worker_listen, struct letter) \
-        X(ARRAY, worker_decide, int64_t)
+#define WORKER_ENTRIES(X) \
+    X(SIGNAL, worker_join) \
+    X(SIGNAL, worker_talk) \
+    X(GATHER, worker_listen, struct letter) \
+    X(ARRAY, worker_decide, int64_t)
 TERN_OBJECT(worker, WORKER_ENTRIES);
 
 static void worker_serialise(struct worker *self, tern_archive *archive) {
