@@ -3,3 +3,7 @@ add_executable(tern-command main.c replay/replay.c replay/options.c replay/repor
 set_target_properties(tern-command PROPERTIES OUTPUT_NAME tern)
 target_compile_definitions(tern-command PRIVATE TERN_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(tern-command PRIVATE tern_lb PkgConfig::JANSSON)
+
+file(GLOB supervision CONFIGURE_DEPENDS agent/*.c control/*.c job/*.c run/*.c)
+target_sources(tern-command PRIVATE ${supervision})
+target_link_libraries(tern-command PRIVATE tern_checkpoint_files m)

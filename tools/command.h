@@ -4,6 +4,11 @@
 
 enum { EXIT_USAGE = 2 };
 
+int run_main(int argc, char **argv);
+int status_main(int argc, char **argv);
+int checkpoint_main(int argc, char **argv);
+int stop_main(int argc, char **argv);
+int agent_main(int argc, char **argv);
 int replay_main(int argc, char **argv);
 
 /* Prints one line on standard error, and returns `status`. */

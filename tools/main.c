@@ -7,9 +7,14 @@
 #include <string.h>
 
 static const struct command {
-    const char *name, *summary;
+    const char *name, *summary; /* no summary for one that only Tern itself runs */
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"run", "launch a program, and carry it through crashes and lost hosts", run_main},
+    {"status", "show a running job", status_main},
+    {"checkpoint", "have a job take a checkpoint now", checkpoint_main},
+    {"stop", "save a job to disk and end it", stop_main},
+    {"agent", NULL, agent_main},
     {"replay", "try load-balancing strategies on recorded or synthetic loads", replay_main},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
@@ -27,7 +32,8 @@ int command_fail(int status, const char *format, ...) {
 static void print_help(void) {
     puts("Usage: tern COMMAND [ARGUMENTS]\n       tern --help | --version\n\nCommands:");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        printf("  %-10s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary)
+            printf("  %-10s %s\n", commands[i].name, commands[i].summary);
     puts("\n`tern COMMAND --help` describes a command.");
 }
 

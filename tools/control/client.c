@@ -1,0 +1,167 @@
+/* `tern status`, `tern checkpoint` and `tern stop`: one request on the job's socket each. */
+#include "tools/command.h"
+#include "tools/control/summary.h"
+#include "tools/job/channel.h"
+#include "tools/job/home.h"
+#include "tools/job/socket.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double STATUS_SECONDS = 10;
+
+enum { JSON = 256, DIRECTORY, DISCARD };
+
+struct request {
+    const char *job, *directory;
+    bool json, discard;
+};
+
+/* Returns an exit status, or -1 to go on. */
+static int parse(struct request *request, int argc, char **argv, const struct option *known,
+                 const char *help) {
+    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (option == 'h')
+            return fputs(help, stdout) < 0;
+        if (option < JSON)
+            return command_fail(EXIT_USAGE,
+                                option == ':' ? "%s needs a value" : "unknown option '%s'",
+                                argv[optind - 1]);
+        request->json |= option == JSON;
+        request->discard |= option == DISCARD;
+        request->directory = option == DIRECTORY ? optarg : request->directory;
+    }
+    if (optind + 1 != argc)
+        return command_fail(EXIT_USAGE, "%s takes one job's name; see tern %s --help", *argv,
+                            *argv);
+    struct problem problem;
+    request->job = trim(argv[optind]);
+    return check_job_name(request->job, &problem) ? -1
+                                                  : command_fail(EXIT_USAGE, "%s", problem.text);
+}
+
+static int connect_to(const char *job) {
+    char *folder = home_path(job);
+    const int socket = socket_connect(folder, CONTROL_SOCKET);
+    if (socket < 0 && (errno == ENOENT || errno == ECONNREFUSED))
+        command_fail(0, "you have no job named %s on this host", job);
+    else if (socket < 0)
+        command_fail(0, "cannot reach job %s: %s", job, strerror(errno));
+    free(folder);
+    return socket;
+}
+
+static json_t *await_answer(struct channel *channel, const char *job, double seconds) {
+    struct loop loop = {0};
+    struct message answer;
+    bool answered = false;
+    while (!answered && !channel->ended && !loop_due(&loop, seconds)) {
+        channel_watch(channel, &loop);
+        loop_wait(&loop);
+        channel_pump(channel);
+        answered = channel_next(channel, &answer);
+    }
+    loop_free(&loop);
+    if (!answered || !*answer.is)
+        command_fail(0, "job %s %s", job,
+                     channel->ended ? "ended without an answer"
+                                    : "doesn't answer; is it suspended?");
+    else if (message_is(&answer, "refused"))
+        command_fail(0, "%s", field_text(answer.json, "why"));
+    else
+        return json_incref(answer.json);
+    return NULL;
+}
+
+/* Takes the request over. Returns the answer, or NULL after saying why there is none. */
+static json_t *ask(const char *job, json_t *request, double seconds) {
+    const int socket = connect_to(job);
+    if (socket < 0) {
+        json_decref(request);
+        return NULL;
+    }
+    const sighandler_t before = signal(SIGPIPE, SIG_IGN);
+    struct channel channel = channel_open(socket, socket, LONG_MESSAGE);
+    json_object_set_new(request, "protocol", json_integer(PROTOCOL));
+    channel_send(&channel, request);
+    json_t *answer = await_answer(&channel, job, seconds);
+    channel_close(&channel);
+    signal(SIGPIPE, before);
+    return answer;
+}
+
+static int act(const char *job, json_t *request) {
+    json_t *answer = ask(job, request, INFINITY);
+    if (!answer)
+        return EXIT_FAILURE;
+    puts(field_text(answer, "text"));
+    json_decref(answer);
+    return EXIT_SUCCESS;
+}
+
+int status_main(int argc, char **argv) {
+    static const struct option known[] = {
+        {"json", no_argument, NULL, JSON}, {"help", no_argument, NULL, 'h'}, {0}};
+    struct request request = {0};
+    const int status = parse(&request, argc, argv, known,
+                             "Usage: tern status NAME [--json]\n\n"
+                             "Shows a job's progress, its ranks, and what it would survive.\n");
+    if (status >= 0)
+        return status;
+    json_t *answer = ask(request.job, json_pack("{ss}", "is", "status"), STATUS_SECONDS);
+    if (!answer)
+        return EXIT_FAILURE;
+    json_object_del(answer, "is");
+    if (request.json) {
+        json_dumpf(answer, stdout, JSON_REAL_PRECISION(6));
+        putchar('\n');
+    } else {
+        summary_print(answer);
+    }
+    json_decref(answer);
+    return EXIT_SUCCESS;
+}
+
+int checkpoint_main(int argc, char **argv) {
+    static const struct option known[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    struct request request = {0};
+    const int status = parse(&request, argc, argv, known,
+                             "Usage: tern checkpoint NAME\n\n"
+                             "Takes a checkpoint now, on disk too if the job has a checkpoint\n"
+                             "directory, and returns when it is complete.\n");
+    return status >= 0 ? status : act(request.job, json_pack("{ss}", "is", "checkpoint"));
+}
+
+static json_t *stop_request(const struct request *request) {
+    char *path = absolute_path(request->directory ? request->directory : "");
+    json_t *json =
+        json_pack("{ss ss sb}", "is", "stop", "directory", path, "discard", request->discard);
+    free(path);
+    return json;
+}
+
+int stop_main(int argc, char **argv) {
+    static const struct option known[] = {{"dir", required_argument, NULL, DIRECTORY},
+                                          {"discard", no_argument, NULL, DISCARD},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    struct request request = {0};
+    const int status =
+        parse(&request, argc, argv, known,
+              "Usage: tern stop NAME [--dir DIR | --discard]\n\n"
+              "Saves a job to disk and ends it. Also clears the remains of dead jobs.\n\n"
+              "  --dir DIR   save here, in place of the job's checkpoint directory\n"
+              "  --discard   end the job without saving it\n");
+    if (status >= 0)
+        return status;
+    if (request.directory && (request.discard || !*request.directory))
+        return command_fail(EXIT_USAGE, "--dir takes a directory, and doesn't go with --discard");
+    home_sweep();
+    json_t *json = stop_request(&request);
+    return json ? act(request.job, json)
+                : command_fail(EXIT_USAGE, "the directory's path must be UTF-8");
+}

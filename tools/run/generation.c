@@ -1,0 +1,109 @@
+/* A generation's life: launched, ready, going, running, retired, and cleared away. */
+#include "tools/job/process.h"
+#include "tools/run/job.h"
+#include "tools/run/keeper.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Ending a launcher takes processor time, which a recovery needs first. */
+static const double DISMISSAL_SECONDS = 0.1;
+
+enum { LONGEST_LOG = 16 << 10 };
+
+struct generation *generation_launch(struct job *job) {
+    struct generation *generation = must(malloc(sizeof *generation));
+    const struct run_options *options = &job->options;
+    const int ranks = policy_ranks(options->shares, options->hosts);
+    *generation = (struct generation){
+        .next = job->generations,
+        .number = ++job->launches,
+        .ranks = ranks,
+        .members = must(calloc((size_t)ranks, sizeof *generation->members)),
+        .logs = {memfd_create("launcher-out", MFD_CLOEXEC), memfd_create("launcher", MFD_CLOEXEC)},
+        .launched_at = job->loop.now};
+    job->generations = generation;
+    struct launch launch = launcher_plan(&job->launcher, options->shares, options->hosts,
+                                         job->folder, generation->number);
+    generation->keeper = keeper_start(&launch, generation->logs, job->folder_lock);
+    words_free(&launch.command);
+    words_free(&launch.settings);
+    if (generation->keeper < 0)
+        generations_reaped(job, generation->keeper, EXIT_FAILURE);
+    return generation;
+}
+
+struct generation *generation_live(const struct job *job, json_int_t number) {
+    if (job->current && job->current->number == number)
+        return job->current;
+    return job->standby && job->standby->number == number ? job->standby : NULL;
+}
+
+bool generation_is_ready(const struct generation *generation) {
+    return generation && generation->greeted == generation->ranks && generation->keeper;
+}
+
+void generation_go(struct job *job, struct generation *generation) {
+    hosts_send(job,
+               json_pack("{ss si sb sb si sf sf}", "is", "go", "generation", generation->number,
+                         "expect", job->protection.count > 0, "first", !job->has_run, "failures",
+                         job->recoveries + (job->down_since > 0), "seconds",
+                         real_seconds() - job->began, "timeout", job->options.timeout));
+    generation->going = job->has_gone = true;
+}
+
+void generation_retire(struct job *job, struct generation **slot) {
+    struct generation *generation = *slot;
+    if (!generation)
+        return;
+    *slot = NULL;
+    generation->retired = true;
+    generation->retired_at = job->loop.now;
+    hosts_send(job, json_pack("{ss si}", "is", "kill", "generation", generation->number));
+}
+
+char *generation_log(const struct generation *generation, int stream) {
+    char *text = must(calloc(LONGEST_LOG + 1, 1));
+    if (pread(generation->logs[stream], text, LONGEST_LOG, 0) < 0)
+        *text = 0;
+    return text;
+}
+
+void generations_reaped(struct job *job, pid_t child, int status) {
+    for (struct generation *each = job->generations; each; each = each->next) {
+        if (each->keeper == child) {
+            each->keeper = 0;
+            each->launcher_status = status;
+            each->launcher_ended_at = job->loop.now;
+        }
+    }
+}
+
+static void clear(struct job *job, struct generation *generation) {
+    hosts_send(job, json_pack("{ss si}", "is", "clear", "generation", generation->number));
+    close(generation->logs[0]);
+    close(generation->logs[1]);
+    free(generation->members);
+    free(generation);
+}
+
+void generations_advance(struct job *job) {
+    for (struct generation **link = &job->generations; *link;) {
+        struct generation *generation = *link;
+        const bool due = generation->retired &&
+                         (job->phase >= PHASE_CLOSING ||
+                          loop_due(&job->loop, generation->retired_at + DISMISSAL_SECONDS));
+        if (due && !generation->keeper) {
+            *link = generation->next;
+            clear(job, generation);
+            continue;
+        }
+        if (due && !generation->dismissed) {
+            kill(generation->keeper, SIGTERM);
+            kill(generation->keeper, SIGCONT);
+            generation->dismissed = true;
+        }
+        link = &generation->next;
+    }
+}

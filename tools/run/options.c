@@ -1,0 +1,202 @@
+#include "tools/run/options.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_TIMEOUT = 10, LONGEST_TIMEOUT = 86400 };
+static const double SHORTEST_TIMEOUT = 0.2;
+
+enum { JOB = 256, HOSTS, SPARES, RSH, LAUNCHER, STORE, TIMEOUT, NO_STANDBY };
+
+static const struct option known[] = {
+    {"job", required_argument, NULL, JOB},
+    {"hosts", required_argument, NULL, HOSTS},
+    {"spares", required_argument, NULL, SPARES},
+    {"rsh", required_argument, NULL, RSH},
+    {"launcher", required_argument, NULL, LAUNCHER},
+    {"store", required_argument, NULL, STORE},
+    {"timeout", required_argument, NULL, TIMEOUT},
+    {"no-standby", no_argument, NULL, NO_STANDBY},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+void options_print_help(void) {
+    printf("Usage: tern run -n RANKS [OPTIONS] PROGRAM [ARGUMENTS]\n\n"
+           "Runs a Tern program, and carries it through the loss of processes and hosts.\n\n"
+           "  -n RANKS             how many processes\n"
+           "  --job NAME           for tern status, checkpoint and stop (the program's name)\n"
+           "  --hosts A,B:2,...    where to run, with the most ranks for a host (this host)\n"
+           "  --spares C,...       hosts that take the place of lost ones\n"
+           "  --rsh PROGRAM        runs a command on another host (ssh)\n"
+           "  --launcher PROGRAM   mpiexec (the one of the program's MPI)\n"
+           "  --store DIR          a directory on each host for checkpoint copies (memory)\n"
+           "  --timeout SECONDS    after which a silent rank or host is given up (%d)\n"
+           "  --no-standby         keep no second set of processes ready; recovery is slower\n\n"
+           "Tern's own flags go among the program's arguments: see PROGRAM --tern-help.\n",
+           DEFAULT_TIMEOUT);
+}
+
+static bool read_ranks(const char *what, char *text, int *ranks, struct problem *problem) {
+    char *end;
+    const long number = strtol(trim(text), &end, 10);
+    *ranks = (int)number;
+    return (!*end && number >= 1 && number <= MOST_RANKS) ||
+           problem_set(problem, "%s takes a number of ranks from 1 to %d, not '%.80s'", what,
+                       MOST_RANKS, text);
+}
+
+static bool is_this_host(const struct run_options *options, const char *name) {
+    const size_t length = strlen(name);
+    return !strcasecmp(name, "localhost") || !strcmp(name, "127.0.0.1") ||
+           (!strncasecmp(name, options->this_host, length) &&
+            strchr(".", options->this_host[length]));
+}
+
+static bool add_host(struct run_options *options, char *item, enum role role,
+                     struct problem *problem) {
+    struct share share = {.role = role};
+    char *colon = role == ROLE_WORKER ? strchr(item, ':') : NULL;
+    if (colon)
+        *colon = 0;
+    share.host = trim(item);
+    if (!is_plain_name(share.host, LONGEST_HOST_NAME))
+        return problem_set(
+            problem, "'%.80s' is no host name: use up to %d letters, digits, '.', '_' and '-'",
+            share.host, LONGEST_HOST_NAME);
+    if (colon && !read_ranks("a host's colon", colon + 1, &share.ranks, problem))
+        return false;
+    share.local = is_this_host(options, share.host);
+    for (const struct share *other = options->shares; other < options->shares + options->hosts;
+         other++)
+        if (!strcasecmp(other->host, share.host) || (other->local && share.local))
+            return problem_set(problem, "host %s is named twice; write %s:2 for two ranks there",
+                               share.host, other->host);
+    if (options->hosts == MOST_HOSTS)
+        return problem_set(problem, "a job can have at most %d hosts", MOST_HOSTS);
+    options->shares[options->hosts++] = share;
+    return true;
+}
+
+/* Line ends divide hosts too, so that a host file's contents can be given. */
+static bool add_hosts(struct run_options *options, char *list, enum role role,
+                      struct problem *problem) {
+    const size_t before = options->hosts;
+    for (char *item; (item = strsep(&list, ",\n"));)
+        if (*trim(item) && !add_host(options, item, role, problem))
+            return false;
+    return options->hosts > before || problem_set(problem, "the list of hosts is empty");
+}
+
+static bool read_timeout(char *text, double *timeout, struct problem *problem) {
+    char *end;
+    *timeout = strtod(trim(text), &end);
+    return (!*end && *timeout >= SHORTEST_TIMEOUT && *timeout <= LONGEST_TIMEOUT) ||
+           problem_set(problem, "--timeout takes seconds from %g to %d, not '%.80s'",
+                       SHORTEST_TIMEOUT, LONGEST_TIMEOUT, text);
+}
+
+static bool set_job(struct run_options *options, const char *given, struct problem *problem) {
+    char *copy = formatted("%s", given);
+    const char *name = trim(copy);
+    const bool good = check_job_name(name, problem) &&
+                      (!*options->job || !strcmp(options->job, name) ||
+                       problem_set(problem, "the job is named both %s and %s", options->job, name));
+    if (good)
+        snprintf(options->job, sizeof options->job, "%s", name);
+    free(copy);
+    return good;
+}
+
+static bool take(struct run_options *options, int option, const char *word, int *ranks,
+                 struct problem *problem) {
+    switch (option) {
+    case 'n':
+        return read_ranks("-n", optarg, ranks, problem);
+    case JOB:
+        return set_job(options, optarg, problem);
+    case HOSTS:
+    case SPARES:
+        return add_hosts(options, optarg, option == HOSTS ? ROLE_WORKER : ROLE_SPARE, problem);
+    case RSH:
+        options->rsh = optarg;
+        return true;
+    case LAUNCHER:
+        options->launcher = optarg;
+        return true;
+    case STORE:
+        options->store = optarg;
+        return *optarg || problem_set(problem, "--store takes a directory");
+    case TIMEOUT:
+        return read_timeout(optarg, &options->timeout, problem);
+    case NO_STANDBY:
+        options->no_standby = true;
+        return true;
+    case 'h':
+        options->help = true;
+        return true;
+    case ':':
+        return problem_set(problem, "%s needs a value", word);
+    default:
+        return problem_set(problem, "unknown option '%.80s'; %s", word,
+                           starts_with(word, "--tern-") ? "Tern's flags go after the program"
+                                                        : "see tern run --help");
+    }
+}
+
+static bool name_job(struct run_options *options, struct problem *problem) {
+    static const char FLAG[] = "--tern-job";
+    for (char **word = options->command + 1; *word && strcmp(*word, "--") != 0; word++) {
+        const char *rest = starts_with(*word, FLAG) ? *word + strlen(FLAG) : "other";
+        const char *name = *rest == '=' ? rest + 1 : *rest ? NULL : word[1];
+        if (name && !set_job(options, name, problem))
+            return false;
+    }
+    if (*options->job)
+        return true;
+    const char *inherited = getenv("TERN_JOB");
+    if (inherited && *inherited)
+        return set_job(options, inherited, problem);
+    snprintf(options->job, sizeof options->job, "%s", base_name(*options->command));
+    for (char *at = options->job; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == options->job || !strchr(".-", *at)))
+            *at = '_';
+    return true;
+}
+
+static bool place(struct run_options *options, int ranks, struct problem *problem) {
+    bool worker = false, local = false;
+    for (size_t i = 0; i < options->hosts; i++) {
+        worker |= options->shares[i].role == ROLE_WORKER;
+        local |= options->shares[i].local;
+    }
+    if (!worker && local)
+        return problem_set(problem, "this host can't be a spare unless --hosts names others");
+    if (!local)
+        options->shares[options->hosts++] = (struct share){
+            .host = options->this_host, .role = worker ? ROLE_HEAD : ROLE_WORKER, .local = true};
+    const int left = policy_place(options->shares, options->hosts, ranks);
+    return !left || problem_set(problem, "--hosts has room for %d ranks, and -n asks for %d",
+                                ranks - left, ranks);
+}
+
+bool options_parse(struct run_options *options, int argc, char **argv, struct problem *problem) {
+    int ranks = 0;
+    options->timeout = DEFAULT_TIMEOUT;
+    if (gethostname(options->this_host, LONGEST_HOST_NAME) ||
+        !is_plain_name(options->this_host, LONGEST_HOST_NAME))
+        snprintf(options->this_host, sizeof options->this_host, "localhost");
+    for (int option, at = optind; (option = getopt_long(argc, argv, "+:hn:", known, NULL)) != -1;
+         at = optind)
+        if (!take(options, option, argv[at], &ranks, problem))
+            return false;
+    if (options->help)
+        return true;
+    if (!ranks || optind == argc)
+        return problem_set(problem, "run takes -n RANKS and a program; see tern run --help");
+    options->command = argv + optind;
+    return name_job(options, problem) && place(options, ranks, problem);
+}

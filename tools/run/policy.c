@@ -1,0 +1,69 @@
+#include "tools/run/policy.h"
+
+#include <math.h>
+
+int policy_place(struct share *shares, size_t count, int ranks) {
+    int unlimited = 0, limits = 0;
+    for (size_t i = 0; i < count; i++) {
+        unlimited += shares[i].role == ROLE_WORKER && !shares[i].ranks;
+        limits += shares[i].ranks;
+    }
+    int rest = ranks > limits ? ranks - limits : 0, limited = ranks - rest;
+    for (struct share *share = shares; share < shares + count; share++) {
+        if (share->role != ROLE_WORKER)
+            continue;
+        if (share->ranks) {
+            share->ranks = share->ranks < limited ? share->ranks : limited;
+            limited -= share->ranks;
+        } else if (unlimited) {
+            share->ranks = (rest + unlimited - 1) / unlimited;
+            rest -= share->ranks;
+            unlimited--;
+        }
+        if (!share->ranks)
+            share->role = ROLE_SPARE;
+    }
+    return rest;
+}
+
+const struct share *policy_replace(struct share *shares, size_t count, size_t lost) {
+    const int ranks = shares[lost].ranks;
+    shares[lost].role = ROLE_LOST;
+    shares[lost].ranks = 0;
+    for (struct share *share = shares; ranks && share < shares + count; share++) {
+        if (share->role == ROLE_SPARE) {
+            share->role = ROLE_WORKER;
+            share->ranks = ranks;
+            return share;
+        }
+    }
+    return NULL;
+}
+
+int policy_ranks(const struct share *shares, size_t count) {
+    int ranks = 0;
+    for (size_t i = 0; i < count; i++)
+        ranks += shares[i].ranks;
+    return ranks;
+}
+
+bool policy_retry(struct tries *tries, enum mishap mishap) {
+    static const int most[MISHAPS] = {[MISHAP_CRASH] = 3, [MISHAP_DEATH] = 10, [MISHAP_LAUNCH] = 3};
+    return ++tries->of[mishap] < most[mishap];
+}
+
+double policy_standby_delay(int failures) {
+    return fmin(ldexp(0.1, failures), 30);
+}
+
+double policy_ping_period(double timeout) {
+    return fmin(timeout / 5, 0.2);
+}
+
+double policy_host_patience(double timeout) {
+    return 1.05 * timeout + 2 * policy_ping_period(timeout) + 0.1;
+}
+
+double policy_launch_patience(double timeout) {
+    return fmax(3 * timeout, 30);
+}

@@ -1,0 +1,48 @@
+/* The supervisor's decisions, with no I/O in them. */
+#ifndef TOOLS_RUN_POLICY_H
+#define TOOLS_RUN_POLICY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum role { ROLE_WORKER, ROLE_SPARE, ROLE_HEAD /* only the supervisor runs there */, ROLE_LOST };
+
+/* A host's part in the job. */
+struct share {
+    const char *host;
+    enum role role;
+    int ranks;
+    bool local;
+};
+
+/* Workers come with the most ranks they take, or 0 for no limit. Those with a limit are filled in
+ * order, the others divide the rest, and one that gets nothing becomes a spare. Returns how many
+ * ranks found no place. */
+int policy_place(struct share *shares, size_t count, int ranks);
+
+/* Marks a host as lost. Returns the spare that takes its ranks, or NULL. */
+const struct share *policy_replace(struct share *shares, size_t count, size_t lost);
+
+int policy_ranks(const struct share *shares, size_t count);
+
+enum mishap { MISHAP_CRASH, MISHAP_DEATH, MISHAP_LAUNCH, MISHAPS };
+
+/* Mishaps since the job last made progress. */
+struct tries {
+    int of[MISHAPS];
+};
+
+/* Counts a mishap. Returns whether to try again. */
+bool policy_retry(struct tries *tries, enum mishap mishap);
+
+/* Seconds before the next standby, after this many have failed in a row. */
+double policy_standby_delay(int failures);
+
+double policy_ping_period(double timeout);
+
+/* When to give a silent host up: after its agent, whose lease began at most a ping later. */
+double policy_host_patience(double timeout);
+
+double policy_launch_patience(double timeout);
+
+#endif
