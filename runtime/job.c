@@ -147,9 +147,9 @@ void tern_close(void) {
     CONTROLLERS_EACH(close, ());
     outputs_close();
     collections_close();
-/* A DESTROY hook may have failed, and the root has to hear of that. */
-collective_meet();
-scheduler_await_sent();
+    /* A DESTROY hook may have failed, and the root has to hear of that. */
+    collective_meet();
+    scheduler_await_sent();
     scheduler_close();
     pause_close();
     quiet_close();

@@ -232,7 +232,7 @@ static void rest(struct backoff *backoff, uint64_t deadline) {
     } else if (host.crowded) {
         backoff->yields++;
         sched_yield();
-(void)end_absence();
+        (void)end_absence();
     } else {
         for (int i = 0; i < SPINS_A_ROUND; i++) {
             (void)telemetry_lap();

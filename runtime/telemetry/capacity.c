@@ -15,9 +15,9 @@ static const double SHARE_MEMORY_SECONDS = 0.1;
 
 static struct {
     int schedstat;
-    uint64_t waited; /* nanoseconds, as the kernel counts them */
+    uint64_t waited;  /* nanoseconds, as the kernel counts them */
     uint64_t excused; /* ticks of that, since it was read, that were no handler's */
-uint64_t sampled_at, waited_then, slept_then;
+    uint64_t sampled_at, waited_then, slept_then;
     double awake, kept_waiting; /* seconds, fading */
     double reference, quickest;
     int samples;
@@ -46,13 +46,13 @@ uint64_t capacity_newly_waited(void) {
     const uint64_t before = capacity.waited;
     capacity.waited = strtoull(second_field, NULL, 10);
     const uint64_t waited = clock_ticks_in(1e-9 * (double)(capacity.waited - before));
-const uint64_t excused = capacity.excused;
-capacity.excused = 0;
-return waited - MIN_OF(waited, excused);
+    const uint64_t excused = capacity.excused;
+    capacity.excused = 0;
+    return waited - MIN_OF(waited, excused);
 }
 
 void capacity_excuse(uint64_t ticks) {
-capacity.excused += ticks;
+    capacity.excused += ticks;
 }
 
 void capacity_open(void) {
@@ -94,8 +94,9 @@ static void sample_speed(void) {
  */
 void capacity_sample(void) {
     (void)capacity_newly_waited();
-if (host.crowded) return;
-sample_speed();
+    if (host.crowded)
+        return;
+    sample_speed();
     const uint64_t now = clock_ticks();
     const double awake =
         fmax(0, clock_seconds(now - capacity.sampled_at - (telemetry.slept - capacity.slept_then)));

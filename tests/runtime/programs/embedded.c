@@ -46,7 +46,7 @@ static void counter_arrive(struct counter *self) {
 }
 
 static void counter_leave(struct counter *self) {
-    if (strcmp(mode, "fail-when-closing") == 0 && runs_begun == 0 && tern_rank() == 0)
+    if (strcmp(mode, "fail-when-closing") == 0 && runs_begun == 0 && tern_rank() == 1)
         tern_fail("%s with %d", mode, self->value);
 }
 
