@@ -57,6 +57,27 @@ static json_t *name_checkpoint(json_t *message, struct checkpoint_name name, uin
     return message;
 }
 
+/* Returns whether there are any. */
+static bool list_outputs(void) {
+    free(root.outputs);
+    root.outputs = image_output_files(&root.output_count);
+    return root.output_count > 0;
+}
+
+/* A checkpoint relies on the output files being as long as it says. So does one in memory, once it
+ * can outlive this host and what is in its cache. */
+static int sync_outputs(void) {
+    for (size_t i = 0; i < root.output_count; i++)
+        if (fdatasync(root.outputs[i]) && errno != EINVAL && errno != EROFS)
+            return errno;
+    return 0;
+}
+
+static void require_synced(int error) {
+    if (error)
+        fail("tern_output can't sync its files: %s", strerror(error));
+}
+
 void coordinator_open(const struct setting *setting, const struct recovery *recovery) {
     memset(&root, 0, sizeof root);
     root.setting = *setting;
@@ -69,6 +90,8 @@ void coordinator_open(const struct setting *setting, const struct recovery *reco
                                                 : setting->options->checkpoint_seconds);
     if (is_periodic())
         image_defer_output();
+    if (setting->hosts > 1 && list_outputs())
+        require_synced(sync_outputs());
     json_t *running = json_pack("{ss sI ss ss sb}", "is", "running", "restored",
                                 (json_int_t)recovery->name.number, "from",
                                 !recovery->parts      ? "start"
@@ -179,12 +202,10 @@ static void commit_in_memory(void) {
     image_commit_output();
 }
 
-/* The checkpoint relies on the output files being as long as it says. */
 static int commit_on_disk(void) {
-    for (size_t i = 0; i < root.output_count; i++)
-        if (fdatasync(root.outputs[i]) && errno != EINVAL && errno != EROFS)
-            return errno;
-    return disk_commit(root.setting.directory, root.plan.name, (uint64_t)tern_ranks());
+    const int error = sync_outputs();
+    return error ? error
+                 : disk_commit(root.setting.directory, root.plan.name, (uint64_t)tern_ranks());
 }
 
 static void succeed(void) {
@@ -194,6 +215,11 @@ static void succeed(void) {
 }
 
 static void finish_on_disk(int error) {
+    if (!root.plan.to_disk) {
+        require_synced(error);
+        succeed();
+        return;
+    }
     if (error) {
         give_up(error, true);
         return;
@@ -219,15 +245,14 @@ static void advance(void) {
         return;
     if (root.worst_copy.error) {
         give_up(root.worst_copy.error, false);
-    } else if (!root.plan.to_disk) {
+    } else if (!root.plan.to_disk && (root.setting.hosts < 2 || !list_outputs())) {
         succeed();
     } else if (root.worst_stage.error) {
         give_up(root.worst_stage.error, true);
     } else {
-        free(root.outputs);
-        root.outputs = image_output_files(&root.output_count);
+        (void)list_outputs();
         root.stage = COMMITTING;
-        background_start(&root.committer, commit_on_disk);
+        background_start(&root.committer, root.plan.to_disk ? commit_on_disk : sync_outputs);
     }
 }
 
