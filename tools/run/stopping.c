@@ -84,10 +84,12 @@ static void fail(struct job *job, const char *why) {
     job_say(job, "%s", text);
     clients_answer_stops(job, false, text);
     free(text);
-    if (job->stop.final)
+    if (job->stop.final) {
         job_end(job, EXIT_FAILURE);
-    else
+    } else {
+        job->down_since = real_seconds();
         job_enter(job, PHASE_LIVE);
+    }
 }
 
 static const char *reason_of(const struct stop *stop) {

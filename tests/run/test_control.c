@@ -1,0 +1,178 @@
+/* The control socket, and the commands that use it. */
+#include "steering.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NOBODY = 65534 };
+
+static const char STATUS[] = "{\"is\":\"status\",\"protocol\":1}\n";
+
+static int socket_at(const char *path, bool listening) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const struct sockaddr *at = (const struct sockaddr *)&address;
+    const bool failed = listening ? bind(descriptor, at, sizeof address) || listen(descriptor, 1)
+                                  : connect(descriptor, at, sizeof address);
+    return failed ? -1 : descriptor;
+}
+
+static int send_to(const struct job *job, const char *text) {
+    const int descriptor = socket_at(text_of("%s/control", job_home(job->name)), false);
+    assert_true(descriptor >= 0);
+    send(descriptor, text, strlen(text), MSG_NOSIGNAL);
+    return descriptor;
+}
+
+static const char *answer_on(int descriptor) {
+    char text[4096];
+    const ssize_t got = read(descriptor, text, sizeof text);
+    close(descriptor);
+    return text_of("%.*s", got > 0 ? (int)got : 0, text);
+}
+
+static void status_tells_of_the_job(void **state) {
+    (void)state;
+    const char *name = text_of("named.%d", getpid());
+    struct job *job =
+        SUBJECT(.name = name, .command = LIST("--tern-checkpoint=off", "--tern-job", name));
+    job_await(job, "step", 1);
+    assert_string_equal(job_text(job, "against"), "nothing");
+    assert_printed(job_command(job, "checkpoint", NULL), "is complete, in memory");
+    assert_non_null(job_status(job));
+    assert_string_equal(job_text(job, "job"), name);
+    assert_string_equal(job_text(job, "against"), "process");
+    assert_int_equal(job_number(job, "checkpoints"), 1);
+    assert_true(json_integer_value(
+                    json_object_get(json_object_get(job->status, "last_checkpoint"), "bytes")) > 0);
+    int rank = 0, pid, active = 0, objects;
+    const char *host;
+    assert_false(json_unpack((json_t *)job_item(job, "ranks", 1), "{si si ss sb si!}", "rank",
+                             &rank, "pid", &pid, "host", &host, "active", &active, "objects",
+                             &objects));
+    assert_true(rank == 1 && active);
+    const struct outcome *summary = job_command(job, "status", NULL);
+    assert_printed(summary, "against the loss of processes");
+    assert_printed(summary, text_of(" %d ", pid));
+
+    assert_refused(RUN(.program = TERN,
+                       .args = LIST("run", "-n", "1", "--job", name, (BIN_DIR "/run-subject"))),
+                   "tern: ", LIST("already running"));
+    assert_non_null(job_status(job));
+    subject_finish(job);
+    assert_refused(job_command(job, "status", NULL), "tern: ", LIST("no job named"));
+}
+
+static void default_name_comes_from_the_program(void **state) {
+    (void)state;
+    const char *program = text_of("%s/-a b;%d", scratch_folder(), getpid());
+    assert_int_equal(symlink(BIN_DIR "/run-subject", program), 0);
+    struct job *job =
+        subject_start(program, &(struct job_plan){.name = text_of("_a_b_%d", getpid())});
+    job_await(job, "step", 1);
+    subject_finish(job);
+}
+
+static void checkpoint_request_outlasts_a_recovery(void **state) {
+    (void)state;
+    struct job *job = SUBJECT(.ranks = 2);
+    job_await_ready(job);
+    subject_block(job);
+    const int waiting = send_to(job, "{\"is\":\"checkpoint\",\"protocol\":1}\n");
+    assert_non_null(job_status(job));
+    job_signal(job, "ranks", 0, SIGKILL);
+    job_await_text(job, "died");
+    subject_withdraw("block");
+    assert_non_null(strstr(answer_on(waiting), "is complete"));
+    subject_finish(job);
+}
+
+static void bad_clients_hold_nothing_up(void **state) {
+    (void)state;
+    struct job *job = SUBJECT(.ranks = 2);
+    job_await_ready(job);
+    int stalled[200];
+    for (size_t i = 0; i < sizeof stalled / sizeof *stalled; i++)
+        stalled[i] = send_to(job, "{\"is\":");
+    const char *const *bad = LIST("garbage\n", "[1]\n", "{\"is\":\"status\",\"protocol\":2}\n",
+                                  "{\"is\":\"dance\",\"protocol\":1}\n", "{\"payload\":-1}\n",
+                                  text_of("%20000s", "long"));
+    for (; *bad; bad++)
+        assert_non_null(strstr(answer_on(send_to(job, *bad)), "\"refused\""));
+    close(send_to(job, "{\"is\":\"checkpoint\",\"protocol\":1}\n"));
+    close(send_to(job, STATUS));
+    job_signal(job, "ranks", 0, SIGKILL);
+    job_await(job, "recoveries", 1);
+    subject_finish(job);
+    for (size_t i = 0; i < sizeof stalled / sizeof *stalled; i++)
+        close(stalled[i]);
+}
+
+/* Starts inside the job's folder, so that only the check of the peer stands in its way. */
+static _Noreturn void act_as_nobody(const char *folder) {
+    if (chdir(folder) || setuid(NOBODY))
+        _exit(1);
+    const int descriptor = socket_at("control", false);
+    send(descriptor, STATUS, strlen(STATUS), MSG_NOSIGNAL);
+    if (descriptor < 0 || *answer_on(descriptor) || unlink("control") ||
+        socket_at("control", true) < 0)
+        _exit(1);
+    raise(SIGSTOP);
+    _exit(0);
+}
+
+static void another_user_is_refused_both_ways(void **state) {
+    (void)state;
+    if (geteuid() != 0)
+        skip();
+    struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"));
+    job_await(job, "protected", 1);
+    const char *folder = job_home(job->name);
+    for (const char *const *path = LIST(job_home(""), folder, subject_agent_folder()); *path;
+         path++) {
+        struct stat about;
+        assert_true(!stat(*path, &about) && (about.st_mode & 0777) == 0700);
+    }
+    assert_false(chmod(folder, 0777) || chmod(text_of("%s/control", folder), 0777));
+    const pid_t other = fork();
+    if (!other)
+        act_as_nobody(folder);
+    int status = 0;
+    waitpid(other, &status, WUNTRACED);
+    assert_true(WIFSTOPPED(status));
+    const struct outcome *fooled = job_command(job, "status", NULL);
+    kill(other, SIGKILL);
+    waitpid(other, NULL, 0);
+    assert_refused(fooled, "tern: ", LIST("Permission denied"));
+    subject_finish(job);
+}
+
+static void home_that_is_not_private_is_refused(void **state) {
+    (void)state;
+    for (const char *const *trap = LIST("mkdir -m 777", "ln -s /tmp"); *trap; trap++) {
+        const char *line = text_of("%s /dev/shm/tern-user-0 && exec \"$0\" run -n 1 \"$1\"", *trap);
+        assert_refused(RUN(.program = "/bin/sh", .shm_size = "1m",
+                           .args = LIST("-c", line, (TERN), (BIN_DIR "/run-subject"))),
+                       "tern: ", LIST("only you can enter"));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        JOB_TEST(status_tells_of_the_job),
+        JOB_TEST(default_name_comes_from_the_program),
+        JOB_TEST(checkpoint_request_outlasts_a_recovery),
+        JOB_TEST(bad_clients_hold_nothing_up),
+        JOB_TEST(another_user_is_refused_both_ways),
+        JOB_TEST(home_that_is_not_private_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
