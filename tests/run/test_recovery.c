@@ -6,7 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PROBLEM "--steps", "8000", "--size", "300"
+/* About a second's work, so that the kill comes well before the end. */
+#ifdef TERN_SANITIZE
+#define PROBLEM "--steps", "1000", "--size", "300"
+#else
+#define PROBLEM "--steps", "25000", "--size", "300"
+#endif
 #define IMPATIENT LIST("--timeout", "0.5")
 enum { PAST_THE_TIMEOUT = 1000000 };
 
