@@ -14,7 +14,8 @@ target_link_libraries(tern-bench-rsh PRIVATE bench_support)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c)
 add_executable(tern-bench main.c cases.c ${kernels} peers/floors.c peers/raw_mpi.c
-  driver/contest.c driver/launch.c driver/report.c driver/samples.c driver/table.c)
+  driver/contest.c driver/launch.c driver/ordeal.c driver/report.c driver/samples.c
+  driver/table.c)
 target_link_libraries(tern-bench PRIVATE bench_support tern MPI::MPI_C Threads::Threads
   PkgConfig::JANSSON PkgConfig::XXHASH)
 target_compile_definitions(tern-bench PRIVATE MPIEXEC="${MPIEXEC_EXECUTABLE}")
@@ -26,7 +27,7 @@ include(peers/stencil.cmake OPTIONAL)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plan/CMakeLists.txt)
   add_subdirectory(plan)
 endif()
-foreach(program tern-bench-rsh tern-bench-plan stencil-mpi stencil pic amr)
+foreach(program tern-command tern-bench-rsh tern-bench-plan stencil-mpi stencil pic amr)
   if(TARGET ${program})
     add_dependencies(tern-bench ${program})
   endif()

@@ -65,10 +65,12 @@ static const struct bench_case network[] = {
 #define CROWDED 8, .kernel = run_crowded, .work = {64, .rounds = 500, .laps = 4, .task_ns = 7000}, \
     .goals = {{0, 0.7, "efficiency", true}}
 
+#define STENCIL(steps) \
+    .app = "stencil", .arguments = "--steps " #steps " --size 2000", \
+    .tiny = "--steps 4 --size 64 --blocks 2x2"
+
 static const struct bench_case programs[] = {
-    {"stencil", 2, .app = "stencil", .arguments = "--steps 300 --size 2000",
-     .tiny = "--steps 4 --size 64 --blocks 2x2", .raw_app = "stencil-mpi",
-     .goals = {{RAW_MPI, 1.02}}},
+    {"stencil", 2, STENCIL(300), .raw_app = "stencil-mpi", .goals = {{RAW_MPI, 1.02}}},
     {"pic", 2, PIC(400, 1000000, GEOMETRIC),
      .goals = {{PERFECT, 1.1}, {SWEEP, 1.05}, {UNBALANCED, 1 / 1.55}}},
     {"crowded", CROWDED},
@@ -153,12 +155,37 @@ static const struct bench_case balancing[] = {
     {"shared-core", SYNTHETIC(EVEN), .disturbed = true, .goals = {{PERFECT, 1.15}, {UNBALANCED}}},
     {0}};
 
+/* A lap is a checkpoint, and a turn is a kill. */
+#define SURVIVOR(...) 2, .supervised = true, .main = run_survivor, .work = {128, __VA_ARGS__}
+#define RECOVER(size) \
+    SURVIVOR(size, .turns = 2, .laps = 2, .variant = KILLED), .twin = "survive", \
+    .floor = floor_cold_copy, .goals = {{CHARM_FT, 0.5}, {CHARM_FT, 0, "second-kill"}, {COLD}}
+#define SUPERVISED(...) \
+    .supervised = true, .goals = {{UNSUPERVISED, 1.02}, {UNSUPERVISED, 0, "whole"}, __VA_ARGS__}
+#define CHECKPOINTS(least) {0, least, "checkpoints", true}
+
+static const struct bench_case faults[] = {
+    {"checkpoint", SURVIVOR(MIB, .variant = CHECKPOINTED), .flags = "--tern-checkpoint=off",
+     .twin = "survive",
+     .goals = {{CHARM_FT, 0.25}, {CHARM_FT, 0.1, "blocked"}, {CHARM_FT, 0.1, "stalled"},
+               {CHARM_FT, 0, "first"}}},
+    {"recover", RECOVER(MIB)},
+    {"recover-small", RECOVER(KIB)},
+    {"recover-host", SURVIVOR(MIB, .laps = 2, .variant = HOST_LOST), .two_hosts = true,
+     .floor = floor_three_cold_copies, .goals = {{ALLOWANCE, 1}}},
+    {"stencil-run", 2, STENCIL(300), SUPERVISED(CHECKPOINTS(0))},
+    {"stencil-long", 2, STENCIL(3000), SUPERVISED(CHECKPOINTS(1))},
+    {"pic-run", 2, PIC(400, 1000000, GEOMETRIC), SUPERVISED(CHECKPOINTS(0))},
+    {"pic-long", 2, PIC(1600, 1000000, GEOMETRIC), SUPERVISED(CHECKPOINTS(1))},
+    {0}};
+
 const struct group groups[] = {
     {"core", core},
     {"network", network},
     {"programs", programs},
     {"features", features},
     {"balancing", balancing},
+    {"faults", faults},
     {"planning", NULL},
     {0}};
 
@@ -187,7 +214,8 @@ struct work work_of(const struct bench_case *which, bool quick, int laps) {
         work.laps = laps ? laps + 1 : quick ? 2 : work.laps ? work.laps : 6;
     }
     if (quick) {
-        work.objects = at_most(work.objects, 16);
+        /* Four copies must fit in a container's 64 MiB of shared memory. */
+        work.objects = at_most(work.objects, which->supervised ? 4 : 16);
         work.bytes = at_most(work.bytes, MIB);
         work.rounds = at_most(work.rounds, 6);
         work.turns = at_most(work.turns, 2);

@@ -13,14 +13,22 @@ enum role {
     RAW_MPI = 1 << 2,
     CHARM_THREADS = 1 << 3,
     CHARM_MPI = 1 << 4,
-    CHARM_TRAM = 1 << 5, /* the MPI build, aggregating */
-    DEFAULTS = 1 << 6,   /* Tern without the case's flags */
-    UNBALANCED = 1 << 7, /* Tern with --tern-lb=none */
-    PERFECT = 1 << 8,    /* the time of one undisturbed rank, over the capacity that Tern has */
-    SWEEP = 1 << 9,      /* Tern with the best strategy and fixed period */
-    LAST_ROLE = SWEEP
+    CHARM_TRAM = 1 << 5,    /* the MPI build, aggregating */
+    DEFAULTS = 1 << 6,      /* Tern without the case's flags */
+    UNBALANCED = 1 << 7,    /* Tern with --tern-lb=none */
+    PERFECT = 1 << 8,       /* the time of one undisturbed rank, over the capacity that Tern has */
+    SWEEP = 1 << 9,         /* Tern with the best strategy and fixed period */
+    CHARM_FT = 1 << 10,     /* the netlrts syncft build, under charmrun */
+    UNSUPERVISED = 1 << 11, /* Tern under plain mpiexec */
+    COLD = 1 << 12,         /* tern run --no-standby */
+    ALLOWANCE = 1 << 13,    /* the same for one rank of `recover-small`, plus the case's floor */
+    LAST_ROLE = ALLOWANCE
 };
-enum { CHARM = CHARM_THREADS | CHARM_MPI };
+enum {
+    CHARM = CHARM_THREADS | CHARM_MPI,
+    TWINS = CHARM | CHARM_TRAM | CHARM_FT,
+    WITHOUT_STANDBY = COLD | ALLOWANCE
+};
 
 /* Tern's figure, over the least of those `against` if there are any, is at most `target`. */
 struct goal {
@@ -30,12 +38,13 @@ struct goal {
     bool at_least;
 };
 
-enum { MAX_GOALS = 3 };
+enum { MAX_GOALS = 4 };
 
 struct bench_case {
     const char *name;
     int ranks;
     bool two_hosts;
+    bool supervised;   /* Tern runs under `tern run` */
     bool disturbed;    /* a busy process shares the second core */
     bool whole_launch; /* the time is the launcher's, from start to exit */
 

@@ -113,6 +113,10 @@ int64_t sum_words(const int64_t *words, size_t count) {
     return sum;
 }
 
+bool are_marked_words(const int64_t *words, size_t count, int64_t mark) {
+    return sum_words(words, count) == sum_below((int64_t)count) + mark;
+}
+
 int64_t sum_below(int64_t count) {
     return count * (count - 1) / 2;
 }

@@ -2,6 +2,7 @@
 #ifndef BENCH_WORK_H
 #define BENCH_WORK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,7 +29,11 @@ enum variant {
     ABRUPT,
     NOISY,
     /* What an embedding program repeats */
-    REOPENED
+    REOPENED,
+    /* What befalls a supervised job */
+    CHECKPOINTED,
+    KILLED,
+    HOST_LOST
 };
 
 /* A run is `laps` timed laps, of which the first is a warm-up unless it is the only one. A lap is
@@ -70,6 +75,9 @@ size_t word_count(const struct work *work);
 int64_t *new_words(size_t count);
 void fill_words(int64_t *words, size_t count);
 int64_t sum_words(const int64_t *words, size_t count);
+
+/* Whether they sum to what those words would, with `mark` in place of the 0. */
+bool are_marked_words(const int64_t *words, size_t count, int64_t mark);
 
 /* 0 + 1 + ... + (count - 1) */
 int64_t sum_below(int64_t count);

@@ -5,13 +5,16 @@
 #include <argz.h>
 #include <err.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/pidfd.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -84,21 +87,22 @@ static _Noreturn void become(const struct command *command, const struct command
     _exit(NOT_STARTED);
 }
 
-static char *read_and_close(int file) {
-    const off_t size = lseek(file, 0, SEEK_END);
-    char *text = size < 0 ? NULL : calloc((size_t)size + 1, 1);
-    if (!text || pread(file, text, (size_t)size, 0) < 0) {
+static char *read_all(int file) {
+    struct stat about;
+    char *text = fstat(file, &about) != 0 ? NULL : calloc((size_t)about.st_size + 1, 1);
+    if (!text || pread(file, text, (size_t)about.st_size, 0) < 0) {
         err(EXIT_FAILURE, "cannot read a program's output");
     }
-    close(file);
     return text;
 }
 
-struct outcome run_command(const struct command *command, const struct command *environment,
-                           int deadline) {
+struct running start_command(const struct command *command, const struct command *environment,
+                             int deadline) {
     const int files[] = {open("/dev/null", O_RDONLY | O_CLOEXEC),
                          memfd_create("output", MFD_CLOEXEC), memfd_create("errors", MFD_CLOEXEC)};
-    if (files[0] < 0 || files[1] < 0 || files[2] < 0) {
+    /* Without O_APPEND, two writers to one memfd can overwrite each other. */
+    if (files[0] < 0 || fcntl(files[1], F_SETFL, O_APPEND) != 0 ||
+        fcntl(files[2], F_SETFL, O_APPEND) != 0) {
         err(EXIT_FAILURE, "cannot capture a program's output");
     }
     const double start = now();
@@ -109,16 +113,42 @@ struct outcome run_command(const struct command *command, const struct command *
         }
         become(command, environment, deadline);
     }
-    int status = -1;
-    waitpid(child, &status, 0);
-    struct outcome outcome = {.seconds = now() - start};
     close(files[0]);
-    outcome.output = read_and_close(files[1]);
-    outcome.errors = read_and_close(files[2]);
+    const int ending = pidfd_open(child, 0);
+    if (ending < 0) {
+        err(EXIT_FAILURE, "cannot watch a program");
+    }
+    return (struct running){child, files[1], files[2], ending, start, deadline};
+}
+
+bool ends_within(const struct running *running, int milliseconds) {
+    struct pollfd ending = {.fd = running->ending, .events = POLLIN};
+    return poll(&ending, 1, milliseconds) > 0;
+}
+
+char *output_so_far(const struct running *running) {
+    return read_all(running->output);
+}
+
+struct outcome finish_command(const struct running *running) {
+    int status = -1;
+    waitpid(running->child, &status, 0);
+    struct outcome outcome = {.seconds = now() - running->start};
+    outcome.output = read_all(running->output);
+    outcome.errors = read_all(running->errors);
+    close(running->output);
+    close(running->errors);
+    close(running->ending);
     if (status != 0) {
-        outcome.failure = outcome.seconds >= deadline ? "ran past its deadline" : "failed";
+        outcome.failure = outcome.seconds >= running->deadline ? "ran past its deadline" : "failed";
     }
     return outcome;
+}
+
+struct outcome run_command(const struct command *command, const struct command *environment,
+                           int deadline) {
+    const struct running running = start_command(command, environment, deadline);
+    return finish_command(&running);
 }
 
 void free_command(struct command *command) {

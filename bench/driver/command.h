@@ -18,6 +18,13 @@ struct outcome {
     double seconds;
 };
 
+struct running {
+    pid_t child; /* passes SIGTERM on to the program */
+    int output, errors, ending;
+    double start;
+    int deadline;
+};
+
 __attribute__((format(printf, 2, 3))) void add_word(struct command *command, const char *format,
                                                     ...);
 
@@ -30,6 +37,13 @@ void show_command(const struct command *command);
 /* `environment` holds NAME=VALUE words to add, or is NULL. */
 struct outcome run_command(const struct command *command, const struct command *environment,
                            int deadline);
+
+/* run_command in steps. Its seconds end when finish_command sees the exit. */
+struct running start_command(const struct command *command, const struct command *environment,
+                             int deadline);
+bool ends_within(const struct running *running, int milliseconds);
+char *output_so_far(const struct running *running); /* from malloc */
+struct outcome finish_command(const struct running *running);
 
 void free_command(struct command *command);
 void free_outcome(struct outcome *outcome);

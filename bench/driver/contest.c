@@ -23,9 +23,13 @@ int goal_count(const struct bench_case *which) {
 }
 
 static const char *label_of(enum role role) {
-    static const char *const labels[] = {
-        "Tern",         "floor",    "raw MPI",    "Charm++ threads", "Charm++ MPI",
-        "Charm++ TRAM", "defaults", "unbalanced", "perfect",         "sweep"};
+    static const char *const labels[] = {"Tern",           "floor",
+                                         "raw MPI",        "Charm++ threads",
+                                         "Charm++ MPI",    "Charm++ TRAM",
+                                         "defaults",       "unbalanced",
+                                         "perfect",        "sweep",
+                                         "Charm++ syncft", "mpiexec",
+                                         "cold launch",    "cold launch + floor"};
     return labels[__builtin_ctz(role)];
 }
 
@@ -33,7 +37,9 @@ static unsigned roles_of(const struct bench_case *which) {
     unsigned roles = TERN;
     roles |= which->floor ? FLOOR : 0;
     roles |= which->raw ? RAW_MPI : 0;
-    roles |= !which->twin ? 0 : which->two_hosts ? CHARM_MPI : CHARM;
+    if (which->twin && !which->supervised) {
+        roles |= which->two_hosts ? CHARM_MPI : CHARM;
+    }
     for (int goal = 0; goal < MAX_GOALS; goal++) {
         roles |= which->goals[goal].against;
     }
@@ -61,7 +67,7 @@ static const char *check_result(struct contest *contest, const char *output) {
 static double read_figure(const struct contender *contender, const struct outcome *outcome,
                           const char *name) {
     const struct bench_case *which = contender->which;
-    if (!name && which->whole_launch) {
+    if (name ? strcmp(name, "whole") == 0 : which->whole_launch) {
         return outcome->seconds;
     }
     const char *line = find_line(outcome->output, name ? name : "seconds");
@@ -70,12 +76,16 @@ static double read_figure(const struct contender *contender, const struct outcom
     return contender->role == PERFECT ? figure / capacity : figure;
 }
 
+static double floor_of(const struct bench *bench, const struct bench_case *which) {
+    const struct work work = work_of(which, bench->quick, 0);
+    return which->floor(&work, bench->machine.cpus);
+}
+
 static void run_once(const struct bench *bench, struct contest *contest,
                      const struct contender *contender, double figures[MAX_GOALS]) {
     const struct bench_case *which = contest->which;
     if (contender->role == FLOOR) {
-        const struct work work = work_of(which, bench->quick, 0);
-        const double seconds = which->floor(&work, bench->machine.cpus);
+        const double seconds = floor_of(bench, which);
         for (int goal = 0; goal < MAX_GOALS; goal++) {
             figures[goal] = which->goals[goal].figure ? NAN : seconds;
         }
@@ -90,6 +100,9 @@ static void run_once(const struct bench *bench, struct contest *contest,
         if (!outcome.failure && contender->role == TERN && isnan(figures[goal])) {
             outcome.failure = "left out a figure";
         }
+    }
+    if (contender->role == ALLOWANCE) {
+        figures[0] += floor_of(bench, which);
     }
     if (outcome.failure) {
         explain_failure(which->name, contender->label, &outcome);
@@ -137,7 +150,8 @@ static void enter_finalists(const struct bench *bench, struct contest *contest) 
 }
 
 static void enter(const struct bench *bench, struct contest *contest, enum role role) {
-    struct contender contender = {.which = contest->which, .role = role};
+    struct contender contender = {
+        .which = role == ALLOWANCE ? find_case("recover-small") : contest->which, .role = role};
     snprintf(contender.label, sizeof contender.label, "%s", label_of(role));
     const char *absent =
         bench->tern_only && role > FLOOR ? "--tern-only" : why_absent(bench, &contender);

@@ -1,5 +1,7 @@
 #include "launch.h"
 
+#include "ordeal.h"
+
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -43,6 +45,8 @@ static const char *program_of(const struct contender *contender) {
     case CHARM_MPI:
     case CHARM_TRAM:
         return "tern-bench-charm-mpi";
+    case CHARM_FT:
+        return "tern-bench-charm-ft";
     case RAW_MPI:
         return which->raw_app ? which->raw_app : "tern-bench";
     default:
@@ -51,16 +55,16 @@ static const char *program_of(const struct contender *contender) {
 }
 
 const char *why_absent(const struct bench *bench, const struct contender *contender) {
-    const bool twin = contender->role & (CHARM | CHARM_TRAM);
+    const bool twin = contender->role & TWINS;
     if (!have_program(bench, program_of(contender))) {
         return twin ? "no such build in CHARM_HOME" : "its program is not built";
     }
-    const bool listens = contender->which->two_hosts || contender->role & (CHARM_MPI | CHARM_TRAM);
+    const bool listens = contender->which->two_hosts || (twin && contender->role != CHARM_THREADS);
     return listens && !bench->machine.second_host ? bench->machine.no_hosts : NULL;
 }
 
-static int ranks_of(const struct contender *contender) {
-    return contender->role == PERFECT ? 1 : contender->which->ranks;
+int ranks_of(const struct contender *contender) {
+    return contender->role & (PERFECT | ALLOWANCE) ? 1 : contender->which->ranks;
 }
 
 static void add_twin_arguments(struct command *command, const struct bench *bench,
@@ -79,7 +83,7 @@ static void add_twin_arguments(struct command *command, const struct bench *benc
         add_word(command, "%" PRId64, numbers[i]);
     }
     add_words(command, which->twin_flags ? which->twin_flags : "+LBOff");
-    if (contender->role == CHARM_THREADS) {
+    if (contender->role & (CHARM_THREADS | CHARM_FT)) {
         add_word(command, "+p%d", which->ranks);
         add_word(command, "+pemap");
         add_word(command, "%d,%d", bench->machine.cpus[0], bench->machine.cpus[1]);
@@ -102,7 +106,7 @@ static void add_program(struct command *command, const struct bench *bench,
                         const struct contender *contender) {
     const struct bench_case *which = contender->which;
     add_word(command, "%s/%s", bench->folder, program_of(contender));
-    if (contender->role & (CHARM | CHARM_TRAM)) {
+    if (contender->role & TWINS) {
         add_twin_arguments(command, bench, contender);
     } else if (which->app) {
         add_words(command, bench->quick ? which->tiny : which->arguments);
@@ -146,6 +150,23 @@ static void add_launch(struct command *command, const struct bench *bench,
     }
 }
 
+/* The ranks bind themselves. */
+static void add_supervisor(struct command *command, const struct bench *bench,
+                           const struct contender *contender) {
+    if (contender->role == CHARM_FT) {
+        add_word(command, "%s/tern-bench-charmrun", bench->folder);
+        add_word(command, "++local");
+        return;
+    }
+    add_tern_command(command, bench, "run --job");
+    add_word(command, "-n%d", ranks_of(contender));
+    add_words(command, contender->role & WITHOUT_STANDBY ? "--no-standby" : NULL);
+    if (contender->which->two_hosts) {
+        add_word(command, "--hosts=" FIRST_HOST "," SECOND_HOST);
+        add_word(command, "--rsh=%s/tern-bench-rsh", bench->folder);
+    }
+}
+
 static struct command environment_of(const struct bench *bench, const struct bench_case *which) {
     struct command environment = {0};
     add_words(&environment, EVERYWHERE);
@@ -166,7 +187,11 @@ static struct command environment_of(const struct bench *bench, const struct ben
 
 struct outcome launch(const struct bench *bench, const struct contender *contender) {
     struct command command = {0};
-    if (contender->role == CHARM_THREADS) {
+    const bool supervised = contender->which->supervised && contender->role != UNSUPERVISED;
+    if (supervised) {
+        add_supervisor(&command, bench, contender);
+    }
+    if (supervised || contender->role == CHARM_THREADS) {
         add_program(&command, bench, contender);
     } else {
         add_launch(&command, bench, contender);
@@ -177,7 +202,8 @@ struct outcome launch(const struct bench *bench, const struct contender *contend
     struct command environment = environment_of(bench, contender->which);
     const bool disturbed = contender->which->disturbed && contender->role != PERFECT;
     const pid_t busy = disturbed ? start_busy_process(&bench->machine) : 0;
-    struct outcome outcome = run_command(&command, &environment, bench->deadline);
+    const struct running job = start_command(&command, &environment, bench->deadline);
+    struct outcome outcome = supervised ? attend(bench, contender, &job) : finish_command(&job);
     if (busy) {
         end_child(busy);
     }

@@ -17,6 +17,8 @@ struct contender {
 /* Why the contender can't run here, or NULL. */
 const char *why_absent(const struct bench *bench, const struct contender *contender);
 
+int ranks_of(const struct contender *contender);
+
 struct outcome launch(const struct bench *bench, const struct contender *contender);
 
 /* Whether a program was built beside this one. */

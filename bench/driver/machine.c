@@ -70,12 +70,14 @@ void enter_host(pid_t holder) {
     }
 }
 
-/* UCX finds its devices in /sys, which shows the network of whoever mounted it. */
+/* UCX finds its devices in /sys, which shows the network of whoever mounted it. The second
+ * host has shared memory of its own, so that its checkpoints are lost with it. */
 static bool become_host(const char *name) {
     return unshare(CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWNS) == 0 &&
            sethostname(name, strlen(name)) == 0 &&
            mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
-           mount("sysfs", "/sys", "sysfs", MS_RDONLY, NULL) == 0;
+           mount("sysfs", "/sys", "sysfs", MS_RDONLY, NULL) == 0 &&
+           (strcmp(name, SECOND_HOST) != 0 || mount("tmpfs", "/dev/shm", "tmpfs", 0, NULL) == 0);
 }
 
 /* A sleeping process that keeps a host's namespaces alive, or 0. */

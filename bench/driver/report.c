@@ -66,6 +66,12 @@ static json_t *peers_of(const struct contest *contest, int goal, enum state stat
 }
 
 static const char *unit_of(const char *figure) {
+    static const char *const times[] = {"blocked", "stalled", "first", "second-kill", "whole"};
+    for (size_t i = 0; figure && i < sizeof times / sizeof *times; i++) {
+        if (strcmp(figure, times[i]) == 0) {
+            return "s";
+        }
+    }
     return !figure ? "s" : strcmp(figure, "bytes") == 0 ? "B" : "";
 }
 

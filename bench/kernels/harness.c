@@ -98,10 +98,14 @@ void start_clock(struct turn *turn) {
     turn->excluded += now() - run.lap_start;
 }
 
-static void start(int argc, char **argv) {
+void refuse_arguments(int argc, char **argv) {
     if (argc > 1) {
         tern_fail("only --tern-* flags may follow the case, not '%s'", argv[1]);
     }
+}
+
+static void start(int argc, char **argv) {
+    refuse_arguments(argc, argv);
     const tern_collection timers = tern_create_signal(timer_audit, tern_each_rank());
     const struct setting chosen = {run.work, tern_at(timers, 0)};
     tern_configure(setting, &chosen);

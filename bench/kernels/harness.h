@@ -58,6 +58,9 @@ void end_turn_when_quiet(void);
 void stop_clock(struct turn *turn);
 void start_clock(struct turn *turn);
 
+/* For a start callback. */
+void refuse_arguments(int argc, char **argv);
+
 /* A Tern program's whole main. */
 int run_kernel(kernel *function, const struct work *work, int argc, char **argv);
 

@@ -14,4 +14,7 @@ kernel run_priorities, run_timers, run_tasks, run_nothing;         /* scheduling
 /* The main of an MPI program that embeds Tern. */
 int run_embedded(const struct work *work, int argc, char **argv);
 
+/* The main of a program that holds state for the driver to checkpoint and kill. */
+int run_survivor(const struct work *work, int argc, char **argv);
+
 #endif

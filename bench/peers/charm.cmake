@@ -10,12 +10,16 @@ function(charm_kind home result)
   endif()
   file(STRINGS ${home}/include/conv-mach.h layer REGEX "define +CMK_(MULTICORE|CONVERSE_MPI) +1")
   file(STRINGS ${home}/include/conv-autoconfig.h smp REGEX "define +CMK_SMP +1")
-  if(layer MATCHES MULTICORE)
+  file(STRINGS ${home}/include/conv-mach-opt.h syncft REGEX "syncft")
+  file(STRINGS ${home}/include/conv-mach.h netlrts REGEX "define +CMK_NETPOLL")
+  if(syncft AND NOT layer AND NOT smp AND netlrts)
+    set(${result} ft PARENT_SCOPE)
+  elseif(layer MATCHES MULTICORE)
     set(${result} threads PARENT_SCOPE)
   elseif(layer AND NOT smp)
     set(${result} mpi PARENT_SCOPE)
   else()
-    message(STATUS "No twin for ${home}: it is neither a multicore nor a plain MPI build")
+    message(STATUS "No twin for ${home}: it is no multicore, plain MPI or netlrts syncft build")
     set(${result} "" PARENT_SCOPE)
   endif()
 endfunction()
@@ -24,14 +28,19 @@ function(add_twin home kind)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tern-bench-charm-${kind})
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/charm-${kind})
   set(source ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set(module twin)
+  if(kind STREQUAL ft)
+    set(module survivor)
+    configure_file(${home}/bin/charmrun ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tern-bench-charmrun COPYONLY)
+  endif()
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(OUTPUT ${program}
-    COMMAND ${home}/bin/charmc ${source}/twin.ci
-    COMMAND ${home}/bin/charmc -O3 -g -I. -I${source}/.. -c ${source}/twin.cpp -o twin.o
+    COMMAND ${home}/bin/charmc ${source}/${module}.ci
+    COMMAND ${home}/bin/charmc -O3 -g -I. -I${source}/.. -c ${source}/${module}.cpp -o twin.o
     COMMAND ${home}/bin/charmc -language charm++ -module CommonLBs -module NDMeshStreamer
             twin.o $<TARGET_FILE:bench_work> -o twin
     COMMAND ${CMAKE_COMMAND} -E copy twin ${program}
-    DEPENDS ${source}/twin.ci ${source}/twin.cpp bench_work
+    DEPENDS ${source}/${module}.ci ${source}/${module}.cpp bench_work
     WORKING_DIRECTORY ${folder} VERBATIM)
   add_custom_target(twin-${kind} DEPENDS ${program})
   add_dependencies(tern-bench twin-${kind})
@@ -46,7 +55,7 @@ if(NOT TERN_SANITIZE)
     endif()
   endforeach()
 endif()
-foreach(kind threads mpi)
+foreach(kind threads mpi ft)
   if(NOT TARGET twin-${kind})
     file(REMOVE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tern-bench-charm-${kind})
   endif()

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { BATCHES = 31, TRIPS = 100, PATIENCE = 20000 };
 
@@ -113,4 +114,25 @@ double floor_copy(const struct work *work, const int cpus[CORES]) {
 
 double floor_two_copies(const struct work *work, const int cpus[CORES]) {
     return 2 * floor_copy(work, cpus);
+}
+
+double floor_cold_copy(const struct work *work, const int cpus[CORES]) {
+    (void)cpus;
+    const size_t count = (size_t)work->objects * word_count(work);
+    int64_t *from = new_words(count);
+    const size_t size = count * sizeof *from;
+    void *to = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (to == MAP_FAILED) {
+        err(EXIT_FAILURE, "cannot map %zu bytes", size);
+    }
+    const double start = now();
+    memcpy(to, from, size);
+    const double seconds = now() - start;
+    munmap(to, size);
+    free(from);
+    return seconds;
+}
+
+double floor_three_cold_copies(const struct work *work, const int cpus[CORES]) {
+    return 3 * floor_cold_copy(work, cpus);
 }
