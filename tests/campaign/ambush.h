@@ -1,0 +1,12 @@
+/* Killing a process at the right moment. */
+#ifndef TESTS_CAMPAIGN_AMBUSH_H
+#define TESTS_CAMPAIGN_AMBUSH_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Halts a descendant again and again, and kills it once its stack shows a function whose name has
+ * one of `prefixes`. Returns false if it ends first, or the time runs out. */
+bool ambush(pid_t victim, const char *const *prefixes, double seconds);
+
+#endif
