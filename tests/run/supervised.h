@@ -71,7 +71,7 @@ const struct outcome *job_finish(struct job *job);
 
 bool process_has_ended(pid_t pid);
 bool path_exists(const char *path);
-const char *job_home(const char *name);
+__attribute__((returns_nonnull)) const char *job_home(const char *name);
 
 int job_teardown(void **state);
 #define JOB_TEST(test) cmocka_unit_test_teardown(test, job_teardown)

@@ -116,6 +116,11 @@ static void bad_clients_hold_nothing_up(void **state) {
         close(stalled[i]);
 }
 
+static bool is_private(const char *folder) {
+    struct stat about;
+    return !stat(folder, &about) && (about.st_mode & 0777) == 0700;
+}
+
 /* Starts inside the job's folder, so that only the check of the peer stands in its way. */
 static _Noreturn void act_as_nobody(const char *folder) {
     if (chdir(folder) || setuid(NOBODY))
@@ -136,11 +141,8 @@ static void another_user_is_refused_both_ways(void **state) {
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"));
     job_await(job, "protected", 1);
     const char *folder = job_home(job->name);
-    for (const char *const *path = LIST(job_home(""), folder, subject_agent_folder()); *path;
-         path++) {
-        struct stat about;
-        assert_true(!stat(*path, &about) && (about.st_mode & 0777) == 0700);
-    }
+    assert_true(is_private(job_home("")) && is_private(folder));
+    assert_true(is_private(subject_agent_folder()));
     assert_false(chmod(folder, 0777) || chmod(text_of("%s/control", folder), 0777));
     const pid_t other = fork();
     if (!other)

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-/* About a second's work, so that the kill comes well before the end. */
+/* Enough work that the kill comes well before the end. */
 #ifdef TERN_SANITIZE
 #define PROBLEM "--steps", "1000", "--size", "300"
 #else
-#define PROBLEM "--steps", "25000", "--size", "300"
+#define PROBLEM "--steps", "15000", "--size", "300"
 #endif
 #define IMPATIENT LIST("--timeout", "0.5")
 enum { PAST_THE_TIMEOUT = 1000000 };

@@ -107,8 +107,10 @@ struct job {
     struct client *clients;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `host` */
 #define EACH_HOST(host, job) \
     for (struct host *host = (job)->hosts; host < (job)->hosts + (job)->options.hosts; host++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* job.c */
 PRINTF_AT(2) void job_say(struct job *job, const char *format, ...);
