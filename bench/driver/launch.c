@@ -154,6 +154,9 @@ static void add_launch(struct command *command, const struct bench *bench,
 static void add_supervisor(struct command *command, const struct bench *bench,
                            const struct contender *contender) {
     if (contender->role == CHARM_FT) {
+        /* Charm++ leaves a file in its working directory. */
+        add_words(command, "env -C");
+        add_word(command, "%s", bench->folder);
         add_word(command, "%s/tern-bench-charmrun", bench->folder);
         add_word(command, "++local");
         return;
