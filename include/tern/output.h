@@ -2,7 +2,8 @@
  *
  * A file is emptied when a job first names it. One object's records keep their order; those of
  * several objects are whole, and interleave as they come. While checkpoints are taken, records are
- * written with the next one, or at the end of the run. Rank 0 writes. From: start, handler, task.
+ * written with the next one, or at the end of the run. Rank 0 writes, and keeps each file open, so
+ * its limit on open files applies. From: start, handler, task.
  */
 #ifndef TERN_OUTPUT_H
 #define TERN_OUTPUT_H

@@ -53,6 +53,14 @@ static struct output *open_output(const char *path, uint64_t length) {
     struct stat status;
     if (file < 0 || fstat(file, &status))
         fail("tern_output can't open %s: %s", path, strerror(errno));
+    /* Two paths may lead to one file. */
+    const struct key identity = {{status.st_dev, status.st_ino, 1}};
+    const union value known = table_get(&outputs.positions, identity);
+    if (known.number) {
+        close(file);
+        table_set(&outputs.positions, key_of(path), known);
+        return &outputs.files.at[known.number - 1];
+    }
     if (S_ISREG(status.st_mode) && (uint64_t)status.st_size < length)
         fail("the checkpoint follows the first %" PRIu64 " bytes of the output file %s, which has "
              "only %" PRIu64 "; put that file back",
@@ -64,6 +72,7 @@ static struct output *open_output(const char *path, uint64_t length) {
                                                .file = file,
                                                .length = length});
     table_set(&outputs.positions, key_of(path), (union value){outputs.files.count});
+    table_set(&outputs.positions, identity, (union value){outputs.files.count});
     return &outputs.files.at[outputs.files.count - 1];
 }
 

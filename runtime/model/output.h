@@ -16,7 +16,7 @@ struct output {
 
 struct outputs {
     VECTOR(struct output) files;
-    struct table positions; /* by a hash of the path, plus one */
+    struct table positions; /* plus one, by a hash of the path and by inode */
     bool deferred;
 };
 

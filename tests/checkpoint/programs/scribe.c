@@ -38,7 +38,7 @@ static void scribe_write(struct scribe *scribe) {
     char path[32];
     snprintf(path, sizeof path, "own %%s %d", index);
     tern_output(path, "%d\n", scribe->step);
-    tern_output("shared", "%d %d\n", index, scribe->step);
+    tern_output(index % 2 ? "shared" : "./shared", "%d %d\n", index, scribe->step);
     if (scribe->step == STEPS - 2)
         tern_output_bytes("late", "x", 1);
     if (is_step_of(scribe, "GROW_AT"))
