@@ -214,8 +214,8 @@ static void a_full_disk_keeps_the_last_checkpoint(void **state) {
     const struct outcome *o =
         RUN(.program = "/bin/sh", .shm_size = "64m", .env = LIST("GROW_AT=50"),
             .args = LIST("-ec",
-                         "mkdir tiny; mount -t tmpfs -o size=256k tmpfs tiny; mv saved tiny; "
-                         "\"$@\"; cp -r tiny/saved .",
+                         ("mkdir tiny; mount -t tmpfs -o size=256k tmpfs tiny; mv saved tiny; "
+                          "\"$@\"; cp -r tiny/saved ."),
                          "sh", MPIEXEC, "-n", "2", (BIN_DIR "/" SCRIBE), OFTEN,
                          "--tern-checkpoint-dir=tiny/saved", "--tern-restart=tiny/saved"));
     assert_whole_output(o);

@@ -110,7 +110,7 @@ static const char *setting(const char *name, const char *otherwise) {
 struct recovery __wrap_recovery_run(const char *store, const char *const directories[2]) {
     (void)store;
     glob_t corpus;
-    if (world.ranks > 1 || glob(setting("FUZZ_CORPUS", ""), 0, NULL, &corpus))
+    if (world.ranks > 1 || glob(setting("FUZZ_CORPUS", ""), 0, NULL, &corpus) || !corpus.gl_pathc)
         tern_fail("the fuzzer needs one rank, and checkpoints that match FUZZ_CORPUS");
     for (size_t i = 0; i < corpus.gl_pathc; i++)
         judge(corpus.gl_pathv[i], directories, NONE, 0);
