@@ -117,7 +117,7 @@ static bool time_checkpoint(struct ordeal *ordeal, int64_t lap, double costs[COS
     taken = taken &&
             await_line(ordeal, "stalled", ordeal->stalls + ranks_of(ordeal->contender) - 1, line);
     costs[STALLED] = longest_new_stall(ordeal);
-    return taken;
+    return taken && costs[STALLED] > 0;
 }
 
 static void record(const struct ordeal *ordeal, const char *name, double value) {
