@@ -75,7 +75,8 @@ static void hear(void) {
         close(files[i]);
     }
     /* What is left in a buffer when the rank is killed would be lost. */
-    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    static char line[BUFSIZ];
+    (void)setvbuf(stdout, line, _IOLBF, sizeof line);
 }
 
 /* The next whole line that has been heard, or NULL. */
