@@ -6,7 +6,7 @@
 struct app {
     const char *program;
     const char *const *args;
-    bool has_series;
+    const char *counted; /* in its series, if it has one */
 };
 
 static void assert_ends_alike(const struct outcome *o, const struct outcome *undisturbed,
@@ -16,11 +16,22 @@ static void assert_ends_alike(const struct outcome *o, const struct outcome *und
     check_outcome(o, !series || !strcmp(read_text("series"), series), "the same series");
 }
 
+/* Both series have 150 steps, and their second column ends as the count that the app prints. */
+static const char *checked_series(const struct outcome *o, const char *counted) {
+    const char *series = read_text("series");
+    assert_int_equal(count_lines_starting(series, text_of("step,%s,", counted)), 1);
+    for (int step = 0; step <= 151; step++)
+        assert_int_equal(count_lines_starting(series, text_of("%d,", step)), step % 151 != 0);
+    assert_non_null(
+        strstr(series, text_of("\n150,%s,", printed_value(o, text_of("%s: ", counted)))));
+    return series;
+}
+
 static void restarts_on_other_ranks(void **state) {
     const struct app *app = *state;
     const struct outcome *undisturbed = RUN(.program = app->program, .args = app->args, .ranks = 1);
     assert_succeeded(undisturbed);
-    const char *series = app->has_series ? read_text("series") : NULL;
+    const char *series = app->counted ? checked_series(undisturbed, app->counted) : NULL;
     static const struct {
         int from, to;
         const char *before, *after;
@@ -40,11 +51,11 @@ int main(void) {
     struct app apps[] = {
         {"pic",
          LIST("--steps=150", "--grid=100", "--particles=20000", "--tiles=6x2", "--series=series"),
-         true},
-        {"stencil", LIST("--steps=300", "--size=200", "--blocks=4x3"), false},
-        {"mesh", LIST("--steps=60", "--parts=13"), false},
-        {"amr", LIST("--steps=150", "--levels=3", "--series=series"), true},
-        {"queens", LIST("--n=13"), false},
+         "particles"},
+        {"stencil", LIST("--steps=300", "--size=200", "--blocks=4x3"), NULL},
+        {"mesh", LIST("--steps=60", "--parts=13"), NULL},
+        {"amr", LIST("--steps=150", "--levels=3", "--series=series"), "blocks"},
+        {"queens", LIST("--n=13"), NULL},
     };
     struct CMUnitTest tests[sizeof apps / sizeof *apps];
     for (size_t i = 0; i < sizeof apps / sizeof *apps; i++)

@@ -79,7 +79,7 @@ static void a_restart_needs_the_output_so_far(void **state) {
     save_at(40, false);
     assert_int_equal(truncate("shared", 3), 0);
     assert_refused(restart(SCRIBE, "saved", 2, NULL),
-                   "tern: ", LIST("output file shared", "only 3"));
+                   "tern: ", LIST("output file", "shared, which has only 3"));
 }
 
 static void bad_output_is_refused(void **state) {
