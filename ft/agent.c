@@ -129,14 +129,19 @@ static bool connect_to(const char *path) {
 
 static bool read_orders(json_t *go, struct orders *orders) {
     const char *store;
+    const char *last;
+    const char *origin;
     int expect;
     int first;
     json_int_t failures;
     double timeout;
-    if (json_unpack(go, "{ss sb sb sI sF sF}", "store", &store, "expect", &expect, "first", &first,
-                    "failures", &failures, "seconds", &orders->seconds, "timeout", &timeout))
+    if (json_unpack(go, "{ss ss ss sb sb sI sF sF}", "store", &store, "last", &last, "origin",
+                    &origin, "expect", &expect, "first", &first, "failures", &failures, "seconds",
+                    &orders->seconds, "timeout", &timeout))
         return false;
     (void)snprintf(orders->store, sizeof orders->store, "%s", store);
+    orders->last_id = strtoull(last, NULL, 16);
+    orders->origin_id = strtoull(origin, NULL, 16);
     orders->expect = expect;
     orders->first = first;
     orders->failures = (uint64_t)failures;

@@ -10,6 +10,8 @@
 struct orders {
     char store[PATH_MAX];
     uint64_t generation, failures;
+    uint64_t last_id,
+        origin_id;  /* of the job's last checkpoint, and of the one it restarted from */
     double seconds; /* since the job began */
     bool expect;    /* a checkpoint has been committed */
     bool first;     /* no generation has run yet */

@@ -54,9 +54,14 @@ static void begin(struct text *problem) {
 
 static struct recovery recover(void) {
     const struct directories *directories = &ft.directories;
-    const bool resumes = !ft.orders.first && strcmp(directories->save, directories->restart) != 0;
-    const char *const places[2] = {directories->restart, resumes ? directories->save : ""};
-    const struct recovery recovery = recovery_run(ft.supervised ? ft.orders.store : NULL, places);
+    const bool same = !strcmp(directories->save, directories->restart);
+    const struct recovery recovery = recovery_run(&(struct sources){
+        .store = ft.supervised ? ft.orders.store : NULL,
+        .own = same || !ft.orders.first ? directories->save : "",
+        .restart = same ? "" : directories->restart,
+        .origin_id = ft.orders.origin_id,
+        .last_id = ft.orders.last_id,
+    });
     if (!recovery.parts && ft.orders.expect)
         fail("the job can't be recovered: both copies of a part of its checkpoint are lost or "
              "damaged, and %s",
@@ -163,8 +168,10 @@ static void tick(void) {
         note_send(0, (struct note){.kind = NOTE_TERMINATED}, NULL, 0);
     terminated = 0;
     agent_show_progress(telemetry_step(), telemetry_objects());
-    if (tern_rank() == 0)
+    if (tern_rank() == 0) {
+        (void)directories_try_lock();
         coordinator_tick();
+    }
     controller_wake_in(tern_rank() == 0 || ft.stager.work ? ROOT_TICK : OTHERS_TICK);
 }
 

@@ -31,6 +31,7 @@ static struct {
     bool timed;      /* a checkpoint has been taken, so its cost is known */
     bool recovering; /* the next one only restores redundancy */
     bool terminated, stopping;
+    bool requested;   /* the one under way; the agents may be about to put it on disk */
     uint64_t request; /* the highest that is being served */
     /* The checkpoint under way. */
     int uncopied, unstaged;
@@ -106,6 +107,8 @@ void coordinator_open(const struct setting *setting, const struct recovery *reco
 
 void coordinator_close(void) {
     (void)background_ended(&root.committer, true);
+    if (list_outputs())
+        require_synced(sync_outputs());
     if (root.plan.to_disk)
         disk_abandon(root.setting.directory, root.plan.name);
     free(root.outputs);
@@ -130,6 +133,7 @@ struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
         *root.setting.directory &&
         (!root.setting.supervised || root.terminated || disk_request > root.request ||
          (request == root.request && now >= root.disk_due));
+    root.requested = request > root.request;
     root.request = request;
     root.stopping = root.terminated;
     root.stage = COPYING;
@@ -189,6 +193,8 @@ static void commit_in_memory(void) {
     root.timed = true;
     if (!root.setting.supervised)
         return;
+    if (root.requested && list_outputs())
+        require_synced(sync_outputs());
     root.plan.which ^= 1;
     root.plan.kept_id = 0;
     agent_tell(name_checkpoint(

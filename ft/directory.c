@@ -13,20 +13,22 @@
 enum { LOCK_TRIES = 20, LOCK_PAUSE_MICROSECONDS = 50000 };
 
 static int lock = -1;
+static bool locked;
 
 static void note_found(const char *path, void *found) {
     (void)path;
     *(bool *)found = true;
 }
 
-static bool is_taken(const char *directory, int tries) {
-    lock = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    while (flock(lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
-        if (!--tries)
-            return true;
+bool directories_try_lock(void) {
+    locked = locked || lock < 0 || !flock(lock, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK;
+    return locked;
+}
+
+static bool is_taken(void) {
+    for (int tries = LOCK_TRIES; tries && !directories_try_lock(); tries--)
         usleep(LOCK_PAUSE_MICROSECONDS);
-    }
-    return false;
+    return !locked;
 }
 
 static bool resolve(const char *given, char *absolute, int needs) {
@@ -53,7 +55,8 @@ void directories_open(struct directories *directories, const struct options *opt
     }
     bool used = false;
     (void)disk_list(directories->save, note_found, &used);
-    if (is_taken(directories->save, first ? LOCK_TRIES : 1) && first)
+    lock = open(directories->save, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (first && is_taken())
         text_add(problem,
                  "another running job keeps its checkpoints in %s; choose another directory", save);
     else if (first && used && strcmp(directories->save, directories->restart) != 0)
@@ -67,4 +70,5 @@ void directories_close(void) {
     if (lock >= 0)
         close(lock);
     lock = -1;
+    locked = false;
 }

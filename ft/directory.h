@@ -13,6 +13,10 @@ struct directories {
  * other job is using it, and it has no checkpoints but those that are restarted from. */
 void directories_open(struct directories *directories, const struct options *options, bool first,
                       struct text *problem);
+/* After a recovery, the rank that was killed may still hold the lock: call this until it is true.
+ */
+bool directories_try_lock(void);
+
 void directories_close(void);
 
 #endif

@@ -178,16 +178,30 @@ int disk_commit(const char *directory, struct checkpoint_name checkpoint, uint64
     return error;
 }
 
-int disk_list(const char *directory, void (*found)(const char *path, void *argument),
-              void *argument) {
+static int list(const char *directory, const char *prefix,
+                void (*found)(const char *path, void *argument), void *argument) {
     DIR *listing = opendir(directory);
     if (!listing)
         return errno;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const struct path folder = path_in(directory, entry->d_name);
-        if (number_in(entry->d_name, COMMITTED))
+        if (number_in(entry->d_name, prefix))
             found(folder.chars, argument);
     }
     closedir(listing);
     return 0;
+}
+
+int disk_list(const char *directory, void (*found)(const char *path, void *argument),
+              void *argument) {
+    return list(directory, COMMITTED, found, argument);
+}
+
+static void remove_found(const char *path, void *unused) {
+    (void)unused;
+    remove_folder(path);
+}
+
+void disk_abandon_all(const char *directory) {
+    (void)list(directory, STAGED, remove_found, NULL);
 }

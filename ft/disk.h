@@ -20,6 +20,9 @@ int disk_commit(const char *directory, struct checkpoint_name checkpoint, uint64
 /* Removes what was staged. */
 void disk_abandon(const char *directory, struct checkpoint_name checkpoint);
 
+/* Removes all that is staged, once nothing writes there any more. */
+void disk_abandon_all(const char *directory);
+
 /* Calls `found` with the path of each committed checkpoint. */
 int disk_list(const char *directory, void (*found)(const char *path, void *argument),
               void *argument);

@@ -28,8 +28,9 @@ struct choice {
 /* On the root. Copies that turn out bad become NULL. */
 static struct {
     VECTOR(struct copy *) copies;
-    int *hosts;   /* of each rank */
-    int *readers; /* for each host, the rank that was last given a part */
+    int *hosts;                /* of each rank */
+    int *readers;              /* for each host, the rank that was last given a part */
+    uint64_t only_id, last_id; /* as in struct sources, or 0 */
     uint64_t highest;
     uint64_t reported; /* the lowest number that was said to have a gap, or 0 */
     int complaints;
@@ -52,6 +53,8 @@ static void offer(const char *path, const struct part_header *header, const char
             complain(path, problem);
         return;
     }
+    if (known.only_id && header->checkpoint.id != known.only_id)
+        return;
     struct copy *copy = memory_zeroed(1, sizeof *copy + strlen(path) + 1);
     *copy = (struct copy){header->checkpoint, header->part, header->parts, header->load, 0, 0,
                           *(const int *)host};
@@ -77,10 +80,12 @@ static void offer_directory(const char *directory) {
         (void)part_scan(directory, offer_if_sound, &(int){ON_DISK});
 }
 
-/* Newest first; for each part, memory before disk. */
+/* The last committed first, then the newest; for each part, memory before disk. */
 static int compare_copies(const void *first, const void *second) {
     const struct copy *a = *(struct copy *const *)first;
     const struct copy *b = *(struct copy *const *)second;
+    if ((a->name.id == known.last_id) != (b->name.id == known.last_id))
+        return a->name.id == known.last_id ? -1 : 1;
     if (a->name.number != b->name.number)
         return a->name.number > b->name.number ? -1 : 1;
     if (a->name.id != b->name.id)
@@ -90,14 +95,16 @@ static int compare_copies(const void *first, const void *second) {
     return a->host != b->host ? b->host - a->host : strcmp(b->path, a->path);
 }
 
-static void take_offers(const char *store, const char *const directories[2]) {
+static void take_offers(const struct sources *sources) {
     int host = controller_host();
     collective_write(0, &host, sizeof host);
-    if (store && tern_rank() == host)
-        (void)part_scan(store, offer, &host);
+    if (sources->store && tern_rank() == host)
+        (void)part_scan(sources->store, offer, &host);
     if (tern_rank() == 0) {
-        offer_directory(directories[0]);
-        offer_directory(directories[1]);
+        offer_directory(sources->own);
+        known.only_id = sources->origin_id;
+        offer_directory(sources->restart);
+        known.last_id = sources->last_id;
         known.hosts = memory_zeroed((size_t)tern_ranks(), sizeof *known.hosts);
         known.readers = memory_zeroed((size_t)tern_ranks(), sizeof *known.readers);
     }
@@ -236,8 +243,8 @@ static bool try_to_restore(const struct choice *choice) {
     return sound;
 }
 
-struct recovery recovery_run(const char *store, const char *const directories[2]) {
-    take_offers(store, directories);
+struct recovery recovery_run(const struct sources *sources) {
+    take_offers(sources);
     struct choice choice = {0};
     do {
         if (tern_rank() == 0)

@@ -11,7 +11,18 @@ struct recovery {
     bool from_disk;
 };
 
-/* Collective. `store` is this host's, or NULL; each of `directories` may be empty. */
-struct recovery recovery_run(const char *store, const char *const directories[2]);
+/* Where to look. */
+struct sources {
+    const char *store;   /* this host's, or NULL */
+    const char *own;     /* a directory of this job's, or empty */
+    const char *restart; /* one that other jobs may be writing to, or empty */
+    uint64_t origin_id;  /* if not 0, the only checkpoint there that is this job's past */
+    /* If not 0, it goes before newer ones: they were never committed, and may lack a second copy.
+     */
+    uint64_t last_id;
+};
+
+/* Collective. */
+struct recovery recovery_run(const struct sources *sources);
 
 #endif

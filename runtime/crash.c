@@ -2,6 +2,7 @@
 
 #include "runtime/control/controllers.h"
 #include "runtime/runtime.h"
+#include "runtime/transport/batch.h"
 
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
@@ -21,6 +22,7 @@ static const struct {
 
 static struct sigaction earlier[COUNT_OF(signals)];
 static stack_t earlier_stack;
+static bool handed_back;
 
 static void say(const struct text *line) {
     if (write(STDERR_FILENO, line->chars, line->length) < 0)
@@ -72,7 +74,7 @@ static void on_crash(int number, siginfo_t *info, void *registers) {
 /* MPI calls exit too when a peer dies, which is no decision of the program's. */
 static void on_exit_call(int status, void *unused) {
     (void)unused;
-    if (context & (IN_SENDER | IN_HOOK)) {
+    if (handed_back || (context & (IN_SENDER | IN_HOOK) && !batches.calling)) {
         (void)fflush(NULL);
         CONTROLLERS_EACH(failed, (status & UINT8_MAX));
     }
@@ -88,6 +90,10 @@ void crash_open(void) {
     const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i].number, &action, &earlier[i]);
+}
+
+void crash_hand_back(void) {
+    handed_back = true;
 }
 
 void crash_close(void) {

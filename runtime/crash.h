@@ -6,4 +6,7 @@
 void crash_open(void);
 void crash_close(void);
 
+/* MPI is finalised, so from here on the process's exit status is the program's choice. */
+void crash_hand_back(void);
+
 #endif

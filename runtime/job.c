@@ -146,7 +146,9 @@ void tern_close(void) {
     require_between_runs("tern_close");
     CONTROLLERS_EACH(close, ());
     outputs_close();
+    crash_open();
     collections_close();
+    crash_close();
     /* A DESTROY hook may have failed, and the root has to hear of that. */
     collective_meet();
     scheduler_await_sent();
@@ -189,6 +191,7 @@ int tern_main(int argc, char **argv, tern_start *start) {
     tern_close();
     (void)fflush(NULL);
     world_finish();
+    crash_hand_back();
     return status;
 }
 

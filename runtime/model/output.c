@@ -49,7 +49,7 @@ static struct key key_of(const char *path) {
 
 /* A pipe or a terminal can't be cut back, and is taken as it is. */
 static struct output *open_output(const char *path, uint64_t length) {
-    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     struct stat status;
     if (file < 0 || fstat(file, &status))
         fail("tern_output can't open %s: %s", path, strerror(errno));
@@ -70,6 +70,7 @@ static struct output *open_output(const char *path, uint64_t length) {
     const size_t size = strlen(path) + 1;
     vector_add(&outputs.files, (struct output){.path = memcpy(memory_get(size), path, size),
                                                .file = file,
+                                               .seekable = S_ISREG(status.st_mode),
                                                .length = length});
     table_set(&outputs.positions, key_of(path), (union value){outputs.files.count});
     table_set(&outputs.positions, identity, (union value){outputs.files.count});
@@ -87,7 +88,11 @@ static void add_pending(struct output *output, const char *bytes, size_t size) {
 
 static void write_pending(struct output *output, size_t size) {
     for (size_t at = 0; at < size;) {
-        const ssize_t written = write(output->file, output->pending + at, size - at);
+        /* A replaced rank that thaws then writes the same bytes to the same place. */
+        const ssize_t written = output->seekable
+                                    ? pwrite(output->file, output->pending + at, size - at,
+                                             (off_t)(output->length + at))
+                                    : write(output->file, output->pending + at, size - at);
         if (written < 0 && errno != EINTR) {
             output->size = 0;
             fail("tern_output can't write to %s: %s", output->path, strerror(errno));

@@ -8,6 +8,7 @@
 struct output {
     char *path;
     int file;
+    bool seekable;
     uint64_t length; /* of the file */
     char *pending;
     size_t size, room;

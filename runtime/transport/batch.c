@@ -40,7 +40,9 @@ static void reap(void) {
     int count;
     if (!batches.flying)
         return;
+    batches.calling = true;
     MPI_Testsome((int)batches.flying, mpi.requests, &count, finished, statuses);
+    batches.calling = false;
     for (size_t i = batches.flying; count > 0 && i--;) {
         if (mpi.requests[i] != MPI_REQUEST_NULL)
             continue;
@@ -55,8 +57,10 @@ static void launch(struct batch *batch) {
     batch->line->open = NULL;
     batch->line->flying++;
     mpi.flying[batches.flying] = batch;
+    batches.calling = true;
     MPI_Isend(batch->bytes, (int)batch->used, MPI_BYTE, batch->line->rank, TAG,
               MPI_Comm_f2c(world.handle), &mpi.requests[batches.flying++]);
+    batches.calling = false;
     mpi.unanswered++;
 }
 

@@ -23,6 +23,7 @@ struct batch_line {
 
 struct batch_counts {
     size_t open, flying;
+    bool calling; /* MPI, perhaps from inside a handler */
 };
 
 extern HIDDEN struct batch_counts batches;

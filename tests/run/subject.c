@@ -107,5 +107,7 @@ int main(int argc, char **argv) {
     const struct sigaction noting = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGUSR1, &noting, NULL);
     sigaction(SIGUSR2, &noting, NULL);
-    return tern_main(argc, argv, start);
+    const int status = tern_main(argc, argv, start);
+    return argc > 2 && !strcmp(argv[argc - 2], "return") ? (int)strtol(argv[argc - 1], NULL, 10)
+                                                         : status;
 }

@@ -111,6 +111,33 @@ static void stop_needs_a_place_to_save(void **state) {
     subject_ended(job, TERMINATED);
 }
 
+static void a_recovery_ignores_what_others_add_to_the_restart_directory(void **state) {
+    (void)state;
+    const char *shared = scratch_folder(), *later = scratch_folder();
+    struct job *job = start_saving_to(later, NULL);
+    assert_succeeded(job_command(job, "stop", NULL));
+    subject_ended(job, TERMINATED);
+    assert_succeeded(RUN(.program = "/bin/cp", .args = LIST("-rT", later, shared)));
+    job = SUBJECT(.command = LIST(text_of("--tern-restart=%s", later),
+                                  text_of("--tern-checkpoint-dir=%s", later)));
+    job_await(job, "step", 1);
+    job_await(job, "step", job_number(job, "step") + 40);
+    assert_succeeded(job_command(job, "stop", NULL));
+    const long long ahead = job_number(job, "step");
+    subject_ended(job, TERMINATED);
+
+    job = SUBJECT(.command = LIST(text_of("--tern-restart=%s", shared), "--tern-checkpoint=off"));
+    job_await(job, "protected", 1);
+    subject_block(job);
+    assert_succeeded(RUN(.program = "/bin/cp", .args = LIST("-rT", later, shared)));
+    job_signal(job, "ranks", 0, SIGKILL);
+    subject_order("end");
+    subject_withdraw("block");
+    const struct outcome *outcome = subject_ended(job, 0);
+    assert_outcome(outcome,
+                   strtoll(strstr(outcome->err, "steps: ") + strlen("steps: "), NULL, 10) < ahead);
+}
+
 static void remains_are_cleared_by_the_next_command(void **state) {
     (void)state;
     const char *flash = scratch_folder();
@@ -170,6 +197,7 @@ int main(void) {
         JOB_TEST(endless_handler_does_not_hold_up_a_stop),
         JOB_TEST(agent_saves_and_clears_up_after_a_killed_supervisor),
         JOB_TEST(stop_needs_a_place_to_save),
+        JOB_TEST(a_recovery_ignores_what_others_add_to_the_restart_directory),
         JOB_TEST(remains_are_cleared_by_the_next_command),
         JOB_TEST(abandoned_segments_go_and_used_ones_stay),
         JOB_TEST(closed_pipe_ends_the_job),

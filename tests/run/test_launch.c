@@ -77,6 +77,8 @@ static void programs_own_errors_are_not_retried(void **state) {
                         "started\n");
     assert_string_equal(subject_ended(SUBJECT(.command = LIST("fail")), 1)->err,
                         "started\nrun-subject: failed on purpose\n");
+    assert_string_equal(subject_ended(SUBJECT(.command = LIST("return", "7")), 7)->err,
+                        "started\n");
 }
 
 static void tern_flags_are_answered_once(void **state) {

@@ -18,6 +18,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Together, long enough for a new segment to be judged. */
+enum { SWEEP_TRIES = 50, SWEEP_PAUSE_MICROSECONDS = 50000 };
+
 static bool cannot(struct problem *problem, const char *what, const char *path) {
     return problem_set(problem, "cannot %s %s: %s", what, path, strerror(errno));
 }
@@ -116,7 +119,8 @@ json_int_t folder_stored_bytes(const struct agent *agent) {
 
 void folder_close(struct agent *agent) {
     if (agent->lock >= 0) {
-        home_sweep_segments(agent->began);
+        for (int tries = SWEEP_TRIES; tries && !home_sweep_segments(agent->began); tries--)
+            usleep(SWEEP_PAUSE_MICROSECONDS);
         home_release(agent->name, agent->lock);
     }
     free(agent->name);

@@ -147,29 +147,29 @@ void home_sweep(void) {
     sweep(NULL);
 }
 
-/* A write lease is granted only on a file that nobody else has open or mapped. An empty new file
- * may be one whose maker is still inside open. */
-static bool is_abandoned(int file, time_t since) {
+/* Returns whether it has to be looked at again. A write lease is granted only on a file that nobody
+ * else has open or mapped. An empty new file may be one whose maker is still inside open. */
+static bool sweep_segment(int folder, const char *name, time_t since) {
+    const int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return false;
     struct stat about;
-    return !fstat(file, &about) && about.st_uid == geteuid() && about.st_mtime >= since &&
-           (about.st_size || about.st_mtime < time(NULL) - 1) && !fcntl(file, F_SETLEASE, F_WRLCK);
+    const bool ours = !fstat(file, &about) && about.st_uid == geteuid() && about.st_mtime >= since;
+    const bool unsure = ours && !about.st_size && about.st_mtime >= time(NULL) - 1;
+    if (ours && !unsure && !fcntl(file, F_SETLEASE, F_WRLCK))
+        unlinkat(folder, name, 0);
+    close(file);
+    return unsure;
 }
 
-void home_sweep_segments(time_t since) {
+bool home_sweep_segments(time_t since) {
     DIR *listing = opendir(SHARED_MEMORY);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (fnmatch("tern-+([0-9])-+([0-9a-f])", entry->d_name, FNM_EXTMATCH) != 0 &&
-            !starts_with(entry->d_name, "mpich_shar_tmp"))
-            continue;
-        const int file =
-            openat(dirfd(listing), entry->d_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-        if (file < 0)
-            continue;
-        if (is_abandoned(file, since))
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        close(file);
-    }
-    closedir(listing);
+    bool unsure = false;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (!fnmatch("@(tern-+([0-9])-+([0-9a-f])|mpich_shar_tmp*|ucx_shm_posix_*)", entry->d_name,
+                     FNM_EXTMATCH))
+            unsure |= sweep_segment(dirfd(listing), entry->d_name, since);
+    if (listing)
+        closedir(listing);
+    return !unsure;
 }

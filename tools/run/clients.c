@@ -5,8 +5,10 @@
 #include "tools/run/job.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,6 +79,15 @@ static bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
+static bool is_locked(const char *directory) {
+    const int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return false;
+    const bool locked = flock(folder, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    close(folder);
+    return locked;
+}
+
 static bool check_directory(const struct job *job, const char *directory, struct problem *problem) {
     if (!*directory)
         return *job->directory ||
@@ -91,9 +102,12 @@ static bool check_directory(const struct job *job, const char *directory, struct
         mkdir(directory, 0700) && errno != EEXIST ? errno : disk_list(directory, note_found, &used);
     if (error)
         return problem_set(problem, "cannot use %s: %s", directory, strerror(error));
-    return !used || is_same_file(directory, job->directory) ||
-           problem_set(problem, "%s already holds a checkpoint; choose another directory",
-                       directory);
+    if (is_same_file(directory, job->directory))
+        return true;
+    if (is_locked(directory))
+        return problem_set(problem, "another running job keeps its checkpoints in %s", directory);
+    return !used || problem_set(problem, "%s already holds a checkpoint; choose another directory",
+                                directory);
 }
 
 /* Until the program runs, nobody knows whether it has a checkpoint directory. */

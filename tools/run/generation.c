@@ -46,8 +46,10 @@ bool generation_is_ready(const struct generation *generation) {
 
 void generation_go(struct job *job, struct generation *generation) {
     hosts_send(job,
-               json_pack("{ss si sb sb si sf sf}", "is", "go", "generation", generation->number,
-                         "expect", job->protection.count > 0, "first", !job->has_run, "failures",
+               json_pack("{ss si ss ss sb sb si sf sf}", "is", "go", "generation",
+                         generation->number, "last", field_text(job->protection.checkpoint, "id"),
+                         "origin", job->protection.origin ? job->protection.origin : "", "expect",
+                         job->protection.count > 0, "first", !job->has_run, "failures",
                          job->recoveries + (job->down_since > 0), "seconds",
                          real_seconds() - job->began, "timeout", job->options.timeout));
     generation->going = job->has_gone = true;

@@ -1,6 +1,7 @@
 /* The supervisor's loop: signals, children, output, and the phases in which a job ends. */
 #include "tools/run/job.h"
 
+#include "ft/disk.h"
 #include "tools/job/process.h"
 
 #include <errno.h>
@@ -193,5 +194,9 @@ int job_supervise(struct job *job, int signals) {
         if (job->phase == PHASE_FLUSHING)
             flush(job);
     }
+    if (job->directory && *job->directory)
+        disk_abandon_all(job->directory);
+    if (job->stop.directory)
+        disk_abandon_all(job->stop.directory);
     return job->status;
 }

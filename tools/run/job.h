@@ -53,6 +53,7 @@ struct generation {
 /* The newest checkpoint, from which a recovery would start. */
 struct protection {
     json_t *checkpoint; /* its "directory", "number", "id" and "parts", or NULL */
+    char *origin;       /* the id of the checkpoint that the job was restarted from, or empty */
     bool across_hosts;
     json_t *report; /* rank 0's, of the last that was committed */
     double committed_at;

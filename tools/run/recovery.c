@@ -85,12 +85,14 @@ void recovery_after(struct job *job, struct generation *generation, enum mishap 
     va_end(list);
     if (generation && generation == job->standby) {
         replace_standby(job, cause);
-    } else if (generation && job->phase == PHASE_LIVE) {
-        replace_current(job, mishap, cause);
-    } else if (job->phase <= PHASE_SAVING) {
-        job_say(job, "%s", cause);
+    } else {
+        /* With no checkpoint to save, a stop is called off, and the job is live again. */
         if (job->phase == PHASE_LAST_CHECKPOINT)
             stopping_save(job);
+        if (generation && job->phase == PHASE_LIVE)
+            replace_current(job, mishap, cause);
+        else if (job->phase <= PHASE_SAVING)
+            job_say(job, "%s", cause);
     }
     free(cause);
 }

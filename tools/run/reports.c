@@ -48,6 +48,12 @@ static void protect(struct job *job, json_int_t number, const json_t *report) {
 static void take_running(struct job *job, const json_t *report) {
     free(job->directory);
     job->directory = formatted("%s", field_text(report, "directory"));
+    struct protection *protection = &job->protection;
+    const char *restored = field_text(report, "id");
+    if (!protection->origin)
+        protection->origin = formatted("%s", restored);
+    if (strcmp(restored, field_text(protection->checkpoint, "id")) != 0)
+        protection->across_hosts = false;
     job->current->running = job->has_run = true;
     job->tries.of[MISHAP_LAUNCH] = 0;
     job->standby_due = job->loop.now + policy_standby_delay(job->standby_failures);
@@ -96,9 +102,13 @@ static void take_skipped(struct job *job, const json_t *report) {
 
 /* What a program does after tern_main has returned may take any time. */
 static void finish(struct job *job, const json_t *report, double seconds) {
+    const int status = (int)field_whole(report, "status");
+    /* A DESTROY hook, or the rest of main, can still fail. */
+    if (job->phase == PHASE_FINISHING && !job->status)
+        job->status = status;
     if (job->phase >= PHASE_FINISHING)
         return;
-    job->status = (int)field_whole(report, "status");
+    job->status = status;
     job->deadline = job->loop.now + seconds;
     job_enter(job, PHASE_FINISHING);
 }
@@ -116,6 +126,8 @@ static void take_from_current(struct job *job, const struct message *said) {
         finish(job, said->json, INFINITY);
     else if (message_is(said, "failed"))
         finish(job, said->json, FAILING_SECONDS);
+    else if (message_is(said, "crashed") && job->phase == PHASE_FINISHING)
+        job->status = job->status ? job->status : EXIT_FAILURE;
     else if (message_is(said, "crashed"))
         job->current->crashed = true;
 }
