@@ -22,8 +22,7 @@
 enum verdict { RESTORED = 40, NOT_WHOLE, MALFORMED, VERDICTS };
 enum { PATIENCE_SECONDS = 20, MOST_PARTS = 8, CORRUPTED_ONE_IN = 5 };
 
-struct recovery __real_recovery_run(const char *store, const char *const directories[2]);
-struct recovery __wrap_recovery_run(const char *store, const char *const directories[2]);
+__typeof__(recovery_run) __real_recovery_run, __wrap_recovery_run;
 void __real_output_restore(const char *path, uint64_t length, struct payload pending);
 void __wrap_output_restore(const char *path, uint64_t length, struct payload pending);
 __attribute__((format(printf, 1, 2))) _Noreturn void __wrap_fail(const char *format, ...);
@@ -49,12 +48,12 @@ void __wrap_fail(const char *format, ...) {
     _exit(MALFORMED);
 }
 
-static int try_restore(const char *const directories[2], int log) {
+static int try_restore(const struct sources *sources, int log) {
     const pid_t child = ftruncate(log, 0) || lseek(log, 0, SEEK_SET) ? -1 : fork();
     if (child == 0) {
         dup2(log, STDERR_FILENO);
         alarm(PATIENCE_SECONDS);
-        _exit(__real_recovery_run(NULL, directories).parts ? RESTORED : NOT_WHOLE);
+        _exit(__real_recovery_run(sources).parts ? RESTORED : NOT_WHOLE);
     }
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) != child)
@@ -84,14 +83,14 @@ static void write_mutant(const char *from, const char *to, enum treatment how, u
     }
 }
 
-static int judge(const char *from, const char *const directories[2], enum treatment how,
+static int judge(const char *from, const struct sources *sources, enum treatment how,
                  uint64_t number) {
     static int log = -1;
     if (log < 0)
         log = memfd_create("log", 0);
     uint64_t random = number;
-    write_mutant(from, directories[0], how, &random);
-    const int verdict = try_restore(directories, log);
+    write_mutant(from, sources->restart, how, &random);
+    const int verdict = try_restore(sources, log);
     if (how == FORGED ? verdict >= RESTORED && verdict < VERDICTS
                       : verdict == (how == NONE ? RESTORED : NOT_WHOLE))
         return verdict;
@@ -107,20 +106,19 @@ static const char *setting(const char *name, const char *otherwise) {
     return value ? value : otherwise;
 }
 
-struct recovery __wrap_recovery_run(const char *store, const char *const directories[2]) {
-    (void)store;
+struct recovery __wrap_recovery_run(const struct sources *sources) {
     glob_t corpus;
     if (world.ranks > 1 || glob(setting("FUZZ_CORPUS", ""), 0, NULL, &corpus) || !corpus.gl_pathc)
         tern_fail("the fuzzer needs one rank, and checkpoints that match FUZZ_CORPUS");
     for (size_t i = 0; i < corpus.gl_pathc; i++)
-        judge(corpus.gl_pathv[i], directories, NONE, 0);
+        judge(corpus.gl_pathv[i], sources, NONE, 0);
     const uint64_t first = strtoull(setting("FUZZ_SEED", "0"), NULL, 10);
     const uint64_t count = strtoull(setting("FUZZ_COUNT", "1"), NULL, 10);
     unsigned long corrupted = 0, forged[VERDICTS] = {0};
     for (uint64_t number = first; number - first < count; number++) {
         const enum treatment how = number % CORRUPTED_ONE_IN ? FORGED : CORRUPTED;
         const int verdict = judge(corpus.gl_pathv[number / CORRUPTED_ONE_IN % corpus.gl_pathc],
-                                  directories, how, number);
+                                  sources, how, number);
         ++*(how == FORGED ? &forged[verdict] : &corrupted);
     }
     printf("corrupted and refused: %lu\nforged and refused by the header: %lu\n"
