@@ -109,8 +109,8 @@ void coordinator_close(void) {
     (void)background_ended(&root.committer, true);
     if (list_outputs())
         require_synced(sync_outputs());
-    if (root.plan.to_disk)
-        disk_abandon(root.setting.directory, root.plan.name);
+    if (*root.setting.directory)
+        disk_abandon_all(root.setting.directory);
     free(root.outputs);
     memset(&root, 0, sizeof root);
 }

@@ -25,7 +25,7 @@ struct plan {
 
 void coordinator_open(const struct setting *setting, const struct recovery *recovery);
 
-/* Waits for a commit that is under way, and removes a checkpoint that is only staged. */
+/* Waits for a commit that is under way, and removes the checkpoints that are only staged. */
 void coordinator_close(void);
 
 void coordinator_tick(void);

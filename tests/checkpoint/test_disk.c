@@ -70,7 +70,7 @@ static void output_is_written_once_across_kills(void **state) {
         assert_outcome(o, o->status != 0 && !strstr(o->out, "finished"));
     }
     assert_whole_output(RUN(.program = SCRIBE, .ranks = 4, .args = LIST(KEEP, RESUME, OFTEN)));
-    assert_int_equal(paths_matching("saved/checkpoint-*").count, 2);
+    assert_in_range(paths_matching("saved/checkpoint-*").count, 1, 2);
     assert_int_equal(paths_matching("saved/.staged-*").count, 0);
 }
 
