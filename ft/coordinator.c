@@ -283,6 +283,6 @@ void coordinator_tick(void) {
     if (root.stage == IDLE && (tern_time() >= root.due || agent_request() > root.request ||
                                root.terminated || overflowing)) {
         root.stage = PAUSING;
-        pause_soon(&ft_controller, telemetry_step() ? telemetry_step() + 1 : 0);
+        pause_soon(&ft_controller, telemetry_step() > 0);
     }
 }

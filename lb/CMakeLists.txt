@@ -2,7 +2,7 @@
 # with the runtime.
 add_library(tern_lb STATIC
   strategy.c measure.c placement.c rooms.c sort.c evacuate.c error.c
-  greedy.c rotate.c refine.c repack.c swap.c
+  greedy.c rotate.c spread.c refine.c repack.c swap.c
   graph/graph.c graph/adjacency.c graph/bisect.c graph/partition.c graph/anneal.c
   diffuse/diffuse.c diffuse/mail.c diffuse/tokens.c diffuse/tree.c diffuse/flow.c diffuse/group.c
   diffuse/simulate.c

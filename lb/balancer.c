@@ -110,7 +110,7 @@ static void observe(const struct summary *summary) {
         log_decision();
     if (advice.balance && !balancer.options->lb_period) {
         balancer.asked = true;
-        pause_soon(&lb_controller, summary_has_steps(summary) ? summary->step + 1 : 0);
+        pause_soon(&lb_controller, summary_has_steps(summary));
     }
 }
 

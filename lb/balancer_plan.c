@@ -4,26 +4,32 @@
 
 #include <string.h>
 
-/* Each rank writes to the root, in this order. The last two are only for strategies that use edges.
- */
-enum { RANK_LETTER, OBJECTS_LETTER, IDS_LETTER, EDGES_LETTER, LETTERS };
+/* Each rank writes to the root, in this order. The last three are empty unless they are needed. */
+enum { RANK_LETTER, OBJECTS_LETTER, POSITIONS_LETTER, IDS_LETTER, EDGES_LETTER, LETTERS };
 
 static _Noreturn void out_of_memory(const char *name) {
     fail("out of memory while planning with %s", name);
 }
 
-static void write_to_root(const struct local_problem *local, bool with_edges) {
+static void write_field(const struct inventory *inventory, size_t offset, bool needed) {
+    const size_t count = needed ? inventory->item_count : 0;
+    uint64_t *words = memory_get(count * sizeof *words);
+    for (size_t i = 0; i < count; i++)
+        memcpy(&words[i], (const char *)&inventory->items[i] + offset, sizeof *words);
+    collective_write(0, words, count * sizeof *words);
+    free(words);
+}
+
+static void write_to_root(const struct local_problem *local, const lb_strategy *built_in) {
     const struct inventory *inventory = local->inventory;
-    const size_t id_count = with_edges ? inventory->item_count : 0;
-    uint64_t *ids = memory_get(id_count * sizeof *ids);
-    for (size_t i = 0; i < id_count; i++)
-        ids[i] = inventory->items[i].id;
+    const bool with_edges = !built_in || built_in->uses_edges;
     collective_write(0, &local->rank, sizeof local->rank);
     collective_write(0, local->objects, inventory->item_count * sizeof *local->objects);
-    collective_write(0, ids, id_count * sizeof *ids);
+    write_field(inventory, offsetof(struct load_item, position),
+                !built_in || built_in->plan == lb_spread);
+    write_field(inventory, offsetof(struct load_item, id), with_edges);
     collective_write(0, inventory->edges,
                      with_edges ? inventory->edge_count * sizeof *inventory->edges : 0);
-    free(ids);
 }
 
 /* The letters of one kind from all ranks, end to end. */
@@ -89,6 +95,10 @@ static void plan_on_root(const struct planner *planner, const struct letter *let
     tern_lb_object *objects =
         join(letters, ranks, OBJECTS_LETTER, sizeof *objects, &problem.object_count);
     tern_lb_edge *edges = resolve_edges(letters, ranks, &problem.edge_count);
+    size_t position_count;
+    uint64_t *positions =
+        join(letters, ranks, POSITIONS_LETTER, sizeof *positions, &position_count);
+    problem.positions = position_count ? positions : NULL;
     problem.ranks = rank_list;
     problem.objects = objects;
     problem.edges = edges;
@@ -100,6 +110,7 @@ static void plan_on_root(const struct planner *planner, const struct letter *let
         at += count;
     }
     free(to);
+    free(positions);
     free(edges);
     free(objects);
     free(rank_list);
@@ -108,7 +119,7 @@ static void plan_on_root(const struct planner *planner, const struct letter *let
 static void plan_centrally(const struct planner *planner, const struct local_problem *local,
                            int32_t *to) {
     size_t count;
-    write_to_root(local, !planner->built_in || planner->built_in->uses_edges);
+    write_to_root(local, planner->built_in);
     const struct letter *letters = collective_exchange(&count);
     if (count)
         plan_on_root(planner, letters, count / LETTERS);

@@ -12,7 +12,8 @@ bool lb_case_init(lb_case *c, size_t object_count, size_t rank_count, size_t edg
     c->objects = lb_zeroed_array(object_count, sizeof *c->objects);
     c->ranks = lb_zeroed_array(rank_count, sizeof *c->ranks);
     c->edges = lb_array(edge_room, sizeof *c->edges);
-    c->problem = (tern_lb_problem){c->objects, c->ranks, c->edges, object_count, rank_count, 0};
+    c->problem =
+        (tern_lb_problem){c->objects, c->ranks, c->edges, object_count, rank_count, 0, NULL};
     if (!c->objects || !c->ranks || !c->edges)
         return false;
     for (size_t r = 0; r < rank_count; r++)

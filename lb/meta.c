@@ -18,6 +18,7 @@ static const double LONGEST_WAIT = 250;
 
 /* Another strategy is worth a try while the present one loses this much of the time. */
 static const double POOR_OVERHEAD = 0.04;
+static const double RETRY_COSTS = 5;
 /* Where messages take this much of the time, placement has to mind them. */
 static const double TALKATIVE = 0.05;
 
@@ -27,7 +28,8 @@ static const double SLOWER = 0.85;
 enum { WARM_STEPS = 2, WARM_SUMMARIES = 4, JUDGE_STEPS = 4, CENTRAL_RANKS = 4096 };
 enum { CENTRAL_OBJECTS = 4000000, GRAPH_OBJECTS = 200000, LONGEST_HORIZON = 6 };
 
-const char *const meta_strategy_names[META_STRATEGIES] = {"refine", "greedy", "graph", "diffuse"};
+const char *const meta_strategy_names[META_STRATEGIES] = {"refine", "greedy", "graph", "diffuse",
+                                                          "spread"};
 
 void meta_open(struct meta *meta, bool chooses) {
     *meta = (struct meta){.chooses = chooses, .seconds_a_byte = SECONDS_A_BYTE, .floor = 1};
@@ -57,8 +59,9 @@ bool meta_judge(struct meta *meta) {
     decision->real_gain = 1 - now->imbalance / now->seconds / (before->imbalance / before->seconds);
     if (decision->reason != META_IMBALANCE)
         return true;
-    /* Fewer steps a second alone may just mean that steps have grown. */
-    meta->regrets = now->progress / now->seconds < SLOWER * before->progress / before->seconds &&
+    /* Fewer steps a second alone may just mean that steps have grown, or loads have moved on. */
+    meta->regrets = decision->real_gain > decision->predicted_gain / 2 &&
+                    now->progress / now->seconds < SLOWER * before->progress / before->seconds &&
                     now->efficiency / now->seconds < before->efficiency / before->seconds;
     if (decision->real_gain < decision->predicted_gain / 4)
         back_off(meta);
@@ -68,9 +71,8 @@ bool meta_judge(struct meta *meta) {
 }
 
 /* Summaries before the program's first steps, or the first since a balancing step, say little. */
-static bool is_warm(const struct meta *meta, const struct summary *s, uint64_t steps) {
-    return meta->stepping ? s->step >= meta->decision.step + steps
-                          : meta->summaries >= WARM_SUMMARIES;
+static bool is_warm(const struct meta *meta, double steps) {
+    return meta->stepping ? meta->steps >= steps : meta->summaries >= WARM_SUMMARIES;
 }
 
 /* What was learnt while the program set itself up doesn't hold for its steps. */
@@ -81,7 +83,6 @@ static void note_stepping(struct meta *meta, const struct summary *s) {
         meta->floor = 1;
         meta->judging = false;
         meta->now = (struct meta_pace){0};
-        meta->began = s->time;
     }
 }
 
@@ -89,12 +90,12 @@ struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
     struct meta_advice advice = {0};
     note_stepping(meta, s);
     meta->summaries++;
-    meta->highest_step = s->step;
+    meta->steps += s->steppers ? (double)s->marks / (double)s->steppers : 0;
     /* Objects that have yet to start would look weightless. */
     if (s->work <= 0 || s->unborn)
         return advice;
     follow_pace(&meta->now, s, meta->stepping);
-    if (meta->summaries >= WARM_SUMMARIES && is_warm(meta, s, JUDGE_STEPS))
+    if (meta->summaries >= WARM_SUMMARIES && is_warm(meta, JUDGE_STEPS))
         advice.judged = meta_judge(meta);
 
     const double cost = fmax(meta->cost, PAUSE_SECONDS + SECONDS_AN_OBJECT * (double)s->objects);
@@ -104,13 +105,15 @@ struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
     const double imbalance = summary_imbalance(s);
     const double busy = fmin(s->busiest, 1) * s->window;
     const bool uneven = imbalance > floor * TOLERANCE;
-    meta->loss_since_move += busy * (1 - 1 / fmax(imbalance, 1));
+    const double lost = busy * (1 - 1 / fmax(imbalance, 1));
+    meta->loss_since_move += lost;
+    meta->lost += lost;
     meta->loss = uneven ? meta->loss + busy * (1 - floor / imbalance) : meta->loss / 2;
     meta->streak = uneven ? meta->streak + 1 : 0;
 
     const bool lasting = meta->streak >= (meta->stepping ? 2 : WARM_SUMMARIES);
-    advice.balance = meta->regrets || (lasting && is_warm(meta, s, WARM_STEPS) &&
-                                       meta->loss >= cost && age >= meta->wait);
+    advice.balance = meta->regrets || (lasting && is_warm(meta, WARM_STEPS) && meta->loss >= cost &&
+                                       age >= meta->wait);
     return advice;
 }
 
@@ -121,24 +124,32 @@ static bool is_talkative(const struct meta_survey *survey) {
 }
 
 /* Keeps to what has lost least. While that is poor, each other strategy gets a try, and another
- * whenever the run has grown four times as long. */
-static enum meta_strategy pick(const struct meta *meta, const struct meta_survey *survey,
-                               double time) {
+ * whenever imbalance has since lost many times what that try costs. */
+static enum meta_strategy pick(const struct meta *meta, const struct meta_survey *survey) {
     if (survey->ranks > CENTRAL_RANKS || survey->objects > CENTRAL_OBJECTS)
         return META_DIFFUSE;
     const bool talkative = is_talkative(survey);
     const enum meta_strategy options[] = {talkative ? META_GRAPH : META_REFINE,
+                                          talkative && !survey->one_host ? META_REFINE
+                                                                         : META_SPREAD,
                                           talkative ? META_REFINE : META_GREEDY};
-    const struct meta_record *first = &meta->records[options[0]];
-    const struct meta_record *second = &meta->records[options[1]];
-    if (!first->tried)
-        return options[0];
-    const bool second_leads = second->tried && second->overhead < first->overhead;
-    const struct meta_record *best = second_leads ? second : first;
-    const struct meta_record *other = second_leads ? first : second;
-    const bool explore = best->overhead > POOR_OVERHEAD &&
-                         (!other->tried || time - meta->began > 4 * (other->at - meta->began));
-    return options[second_leads != explore];
+    enum meta_strategy best = options[0];
+    if (!meta->records[best].tries)
+        return best;
+    for (size_t i = 1; i < sizeof options / sizeof *options; i++)
+        if (meta->records[options[i]].tries &&
+            meta->records[options[i]].overhead < meta->records[best].overhead)
+            best = options[i];
+    for (size_t i = 0;
+         meta->records[best].overhead > POOR_OVERHEAD && i < sizeof options / sizeof *options;
+         i++) {
+        const struct meta_record *record = &meta->records[options[i]];
+        if (!record->tries ||
+            (options[i] != best &&
+             meta->lost - record->lost_then > RETRY_COSTS * record->tries * record->cost))
+            return options[i];
+    }
+    return best;
 }
 
 static void score_last_strategy(struct meta *meta, double time) {
@@ -147,9 +158,9 @@ static void score_last_strategy(struct meta *meta, double time) {
         return;
     const double overhead =
         (record->cost + meta->loss_since_move) / (record->cost + time - meta->moved_at);
-    record->overhead = record->tried ? (record->overhead + overhead) / 2 : overhead;
-    record->tried = true;
-    record->at = time;
+    record->overhead = record->tries ? (record->overhead + overhead) / 2 : overhead;
+    record->tries++;
+    record->lost_then = meta->lost;
 }
 
 void meta_choose(struct meta *meta, const struct meta_survey *survey, double time, bool by_period) {
@@ -161,7 +172,7 @@ void meta_choose(struct meta *meta, const struct meta_survey *survey, double tim
         .reason = by_period       ? META_PERIOD
                   : meta->regrets ? META_SLOWER
                                   : META_IMBALANCE,
-        .strategy = meta->chooses ? pick(meta, survey, time) : META_REFINE,
+        .strategy = meta->chooses ? pick(meta, survey) : META_REFINE,
     };
 }
 
@@ -216,7 +227,7 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
     meta->before = meta->now;
     meta->now = (struct meta_pace){0};
     meta->balanced_at = time;
-    meta->loss = 0;
+    meta->loss = meta->steps = 0;
     meta->streak = meta->summaries = 0;
     meta->regrets = false;
     meta->judging = true;

@@ -9,7 +9,14 @@
 
 #include "runtime/telemetry.h"
 
-enum meta_strategy { META_REFINE, META_GREEDY, META_GRAPH, META_DIFFUSE, META_STRATEGIES };
+enum meta_strategy {
+    META_REFINE,
+    META_GREEDY,
+    META_GRAPH,
+    META_DIFFUSE,
+    META_SPREAD,
+    META_STRATEGIES
+};
 enum meta_reason { META_IMBALANCE, META_PERIOD, META_SLOWER };
 
 extern const char *const meta_strategy_names[META_STRATEGIES];
@@ -47,10 +54,10 @@ struct meta_pace {
 };
 
 struct meta_record {
-    bool tried;
+    unsigned tries;
     double cost;
-    double overhead; /* the share of the time that its steps and the imbalance after them lost */
-    double at;
+    double overhead;  /* the share of the time that its steps and the imbalance after them lost */
+    double lost_then; /* the job's `lost`, when it was last judged */
 };
 
 struct meta {
@@ -58,12 +65,15 @@ struct meta {
     struct meta_record records[META_STRATEGIES];
     enum meta_strategy strategy;
     double cost, seconds_a_byte;
-    double began, balanced_at, moved_at, lasted;
-    double loss, loss_since_move, floor, wait;
+    double balanced_at, moved_at;
+    double lost, loss_since_move; /* seconds, to any imbalance */
+    double loss;                  /* since the last step, to imbalance above `floor` */
+    double floor;                 /* the imbalance that the last plan left */
+    double wait;                  /* at least, between steps */
     double steps_between;
     unsigned streak, summaries;
     bool stepping, judging, regrets;
-    uint64_t highest_step;
+    double steps; /* of the mean object, since the last balancing step */
     struct meta_pace before, now;
     struct meta_decision decision;
 };

@@ -8,6 +8,7 @@ const lb_strategy lb_strategies[] = {
     {"graph", "keeps objects that talk on one rank or host", lb_graph, true, false},
     {"diffuse", "plans on all ranks at once, for very large jobs", lb_diffuse_simulated, false,
      true},
+    {"spread", "deals neighbours to different ranks, for loads that move", lb_spread, false, false},
     {"rotate", "moves every object to the next rank, for tests", lb_rotate, false, false},
 };
 const size_t lb_strategy_count = sizeof lb_strategies / sizeof *lb_strategies;

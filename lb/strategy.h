@@ -13,7 +13,7 @@
 /* As tern_lb_strategy, and deterministic. False if memory ran out; `to` is then meaningless. */
 typedef bool lb_planner(const tern_lb_problem *problem, int32_t *to);
 
-lb_planner lb_greedy, lb_refine, lb_graph, lb_rotate;
+lb_planner lb_greedy, lb_refine, lb_graph, lb_spread, lb_rotate;
 lb_planner lb_diffuse_simulated;
 
 typedef struct lb_strategy {

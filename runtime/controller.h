@@ -37,9 +37,9 @@ struct controller {
 /* The table of controllers, in the order in which they act. NULL ends it. */
 extern const struct controller *const controllers[];
 
-/* From the root: pause once the objects have marked this step, or with 0 at once. Objects wait at
- * their mark only while the others make progress. */
-void pause_soon(const struct controller *asker, uint64_t step);
+/* From the root: pause at once, or with `at_marks` let objects first get to their next step mark.
+ * They wait there only while the others make progress. */
+void pause_soon(const struct controller *asker, bool at_marks);
 
 /* From every rank: pause when the first object marks this step. One such wish holds at a time. */
 void pause_at(const struct controller *asker, uint64_t step);

@@ -107,7 +107,7 @@ static const struct flag {
     const char *help;
 } flags[] = {
     {"tern-lb", "STRATEGY", set_lb, "a strategy's name",
-     "auto (default), none, greedy, refine, graph, diffuse, rotate, or the program's own"},
+     "auto (default), none, greedy, refine, graph, diffuse, spread, rotate, or the program's own"},
     {"tern-lb-period", "auto|STEPS", set_lb_period, "auto or a number of steps from 1 up",
      "when to balance; auto (default) does when it would pay"},
     {"tern-lb-memory", "MIB", set_lb_memory, "a number of mebibytes from 1 up",

@@ -25,8 +25,9 @@ struct summary {
 
 /* The objects of one index. */
 struct load_item {
-    uint64_t id; /* the same on every rank */
-    double load; /* a step; where no object marks steps, since the last inventory */
+    uint64_t id;       /* the same on every rank */
+    uint64_t position; /* in its grid; for a sparse index, a hash */
+    double load;       /* a step; where no object marks steps, since the last inventory */
     double trend;
     uint64_t bytes;
     bool pinned;

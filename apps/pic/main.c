@@ -49,7 +49,6 @@ static void tile_create(struct tile *tile) {
     tile->region.y = app_share(settings->side, settings->tiles[1], tern_index(1));
     physics_seed(settings, tile->region, &tile->particles);
     tile->born = physics_census(settings, tile->region, &tile->particles, 0);
-    tern_reset_load(); /* setting up says nothing about the steps to come */
     tern_signal(tile_push, tern_self());
 }
 

@@ -5,7 +5,7 @@
 #include "base.h"
 
 /* The object's load in seconds: a step's worth, or if it marks no steps, its time since the last
- * balancing step. From: handler. */
+ * balancing step. Its first entry doesn't count. From: handler. */
 TERN_API_ double tern_load(void);
 
 /* Replaces the measured load, in the same unit, until tern_reset_load. From: handler. */
@@ -44,6 +44,8 @@ typedef struct tern_lb_problem {
     const tern_lb_rank *ranks;
     const tern_lb_edge *edges;
     size_t object_count, rank_count, edge_count;
+    /* For each object, its row-major position in its grid, or a hash of its sparse index. */
+    const uint64_t *positions;
 } tern_lb_problem;
 
 /* A pure function. `to` holds each object's present rank, and gets its next. */

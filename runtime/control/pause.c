@@ -8,6 +8,9 @@
 
 enum { PATIENCE_MICROSECONDS = 2000, IDLE_MICROSECONDS = 100 };
 
+#define ANY_STEP 0
+#define AT_ONCE UINT64_MAX
+
 /* The payload of all the pause's messages. */
 struct notice {
     uint64_t round; /* pauses so far */
@@ -67,7 +70,7 @@ void pause_hold(uint64_t step, struct msg *next) {
         queue_push(&state.held, next);
         extend_deadline();
     }
-    state.reached += step == pause_step;
+    state.reached += step == pause_step || pause_step == ANY_STEP;
     pause_prepare(0);
 }
 
@@ -98,14 +101,15 @@ void pause_now(enum pause_reason reason, int status) {
 /* A wish that comes too late for a pause gets the next. */
 static void wish(unsigned askers, uint64_t step) {
     state.askers |= askers;
-    if (!step)
+    if (step == AT_ONCE)
         pause_now(PAUSE_TO_ACT, 0);
     else if (!state.announced && !state.due.reason)
         announce(step);
 }
 
-void pause_soon(const struct controller *asker, uint64_t step) {
-    wish(1U << controller_index(asker), step);
+/* No common step is sought: light objects may be many steps ahead of heavy ones. */
+void pause_soon(const struct controller *asker, bool at_marks) {
+    wish(1U << controller_index(asker), at_marks ? ANY_STEP : AT_ONCE);
 }
 
 void pause_to_exit(int status) {
@@ -129,7 +133,8 @@ void pause_prepare(uint64_t idle_ticks) {
     /* Until an object is held here, an idle moment may be just the wait for a neighbour. */
     const uint64_t enough = queue_count(&state.held) ? 0 : clock_us(IDLE_MICROSECONDS);
     /* Before their first mark, nobody knows which objects will make one. */
-    const bool all_reached = pause_step > 1 && state.reached && state.reached >= telemetry.steppers;
+    const bool all_reached =
+        pause_step != 1 && state.reached && state.reached >= telemetry.steppers;
     if (all_reached || idle_ticks > enough || rt.now > state.deadline) {
         state.ready = true;
         count_ready();

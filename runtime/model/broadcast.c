@@ -75,6 +75,7 @@ HOT bool run_next(struct object *object, const struct collection *collection) {
     if (unlikely(object->flags & OBJECT_UNBORN)) {
         object->flags &= (uint8_t)~OBJECT_UNBORN;
         telemetry.unborn--;
+        handler_next_is_first();
     }
     return handler_run_message(object, registry.entries[m->entry], m);
 }

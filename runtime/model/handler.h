@@ -39,6 +39,11 @@ HOT bool handler_run(struct object *object, const tern_entry_ *entry, const void
     return true;
 }
 
+/* Setting an object up says nothing about the work to come, so it is not part of its load. */
+static inline void handler_next_is_first(void) {
+    rt.after |= AFTER_UNMEASURED;
+}
+
 HOT size_t handler_item_count(const tern_entry_ *entry, size_t size) {
     return entry->kind == TERN_ARRAY_ ? size / entry->item_size : 1;
 }

@@ -86,6 +86,7 @@ static void bear(struct collection *collection, const struct msg *m, uint64_t ep
     object->serial = right->serial;
     object_set_places(object, right->places, right->place_count);
     location_attach(object, epoch);
+    handler_next_is_first();
     if (handler_run_message(object, registry.entries[m->entry], m))
         broadcast_remind(object);
 }

@@ -32,6 +32,7 @@ void telemetry_close(void) {
 
 uint64_t telemetry_own_part(uint64_t ticks) {
     const uint64_t waited = capacity_newly_waited();
+    rt.now = clock_ticks(); /* asking takes a microsecond, which is not the next handler's */
     /* A thread that changes cores may see the clock step back. */
     return (int64_t)ticks < 0 ? 0 : ticks - MIN_OF(waited, ticks);
 }
