@@ -65,7 +65,7 @@ static void begin(struct text *problem) {
         if (!balancer.dump)
             text_add(problem, "--tern-lb-dump: %s", error.text);
     }
-    if (balancer.dump || (balancer.planner.built_in && balancer.planner.built_in->uses_edges))
+    if (balancer.dump)
         telemetry_record_all_edges();
     arm_period(0);
 }
@@ -133,8 +133,7 @@ static void dump(const struct local_problem *local) {
     for (size_t i = 0; i < inventory->edge_count; i++) {
         const struct load_edge *edge = &inventory->edges[i];
         lb_dump_add_edge(balancer.dump,
-                         &(lb_dump_edge){edge->from, edge->to, edge->bytes / inventory->steps,
-                                         edge->messages / inventory->steps});
+                         &(lb_dump_edge){edge->from, edge->to, edge->bytes, edge->messages});
     }
     lb_error error;
     if (!lb_dump_end(balancer.dump, &error))
@@ -171,7 +170,7 @@ static struct directive direct(const struct inventory *inventory) {
                                  .ranks = tern_ranks(),
                                  .one_host = controller_host() == 0};
     for (size_t i = 0; i < inventory->item_count; i++)
-        survey.work += inventory->items[i].load * inventory->steps;
+        survey.work += inventory->items[i].load;
     for (size_t i = 0; i < inventory->edge_count; i++) {
         survey.bytes += inventory->edges[i].bytes;
         survey.messages += inventory->edges[i].messages;

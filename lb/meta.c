@@ -5,11 +5,13 @@
 /* Imbalance up to here is as likely to be noise, and a plan that gains less isn't worth moves. */
 static const double TOLERANCE = 1.02;
 static const double LEAST_GAIN = 0.01;
+/* This much of a predicted gain may be an error of measurement, and pays only for cheap moves. */
+static const double DOUBTFUL_GAIN = 0.04;
 
 /* First guesses, until a step has been timed. */
 static const double PAUSE_SECONDS = 30e-6;
 static const double SECONDS_AN_OBJECT = 0.2e-6;
-static const double SECONDS_A_BYTE = 0.3e-9;
+static const double SECONDS_A_BYTE = 0.5e-9;
 
 /* After a step that didn't pay, the wait in costs of a step. The longest bounds the waste to 0.4%.
  */
@@ -20,7 +22,7 @@ static const double LONGEST_WAIT = 250;
 static const double POOR_OVERHEAD = 0.04;
 static const double RETRY_COSTS = 5;
 /* Where messages take this much of the time, placement has to mind them. */
-static const double TALKATIVE = 0.05;
+static const double TALKATIVE = 0.12;
 
 static const double PACE_MEMORY_SECONDS = 0.02;
 static const double SLOWER = 0.85;
@@ -47,26 +49,40 @@ static void back_off(struct meta *meta) {
     meta->wait = fmin(fmax(2 * meta->wait, SHORTEST_WAIT * meta->cost), LONGEST_WAIT * meta->cost);
 }
 
+static double speed_up(const struct meta *meta) {
+    return meta->now.progress / meta->now.seconds / (meta->before.progress / meta->before.seconds);
+}
+
+static double real_gain(const struct meta *meta) {
+    return 1 - meta->now.imbalance / meta->now.seconds /
+                   (meta->before.imbalance / meta->before.seconds);
+}
+
+/* Fewer steps a second alone may just mean that steps have grown, or that loads have moved on. */
+static bool looks_slower(const struct meta *meta) {
+    return real_gain(meta) > meta->decision.predicted_gain / 2 && speed_up(meta) < SLOWER &&
+           meta->now.efficiency / meta->now.seconds <
+               meta->before.efficiency / meta->before.seconds;
+}
+
 bool meta_judge(struct meta *meta) {
-    const struct meta_pace *before = &meta->before;
-    const struct meta_pace *now = &meta->now;
     struct meta_decision *decision = &meta->decision;
     if (!meta->judging)
         return false;
     meta->judging = false;
-    if (!decision->applied || before->seconds <= 0 || now->seconds <= 0)
+    if (!decision->applied || meta->before.progress <= 0 || meta->now.seconds <= 0)
         return true;
-    decision->real_gain = 1 - now->imbalance / now->seconds / (before->imbalance / before->seconds);
-    if (decision->reason != META_IMBALANCE)
-        return true;
-    /* Fewer steps a second alone may just mean that steps have grown, or loads have moved on. */
-    meta->regrets = decision->real_gain > decision->predicted_gain / 2 &&
-                    now->progress / now->seconds < SLOWER * before->progress / before->seconds &&
-                    now->efficiency / now->seconds < before->efficiency / before->seconds;
-    if (decision->real_gain < decision->predicted_gain / 4)
-        back_off(meta);
-    else
-        meta->wait = 0;
+    decision->real_gain = real_gain(meta);
+    if (decision->reason == META_SLOWER) {
+        /* If taking the step back didn't help, the step was not to blame. */
+        meta->wait = speed_up(meta) * SLOWER < 1 ? 0 : meta->wait;
+    } else if (decision->reason == META_IMBALANCE) {
+        meta->suspects = looks_slower(meta);
+        if (decision->real_gain < decision->predicted_gain / 4)
+            back_off(meta);
+        else
+            meta->wait = 0;
+    }
     return true;
 }
 
@@ -81,7 +97,7 @@ static void note_stepping(struct meta *meta, const struct summary *s) {
         meta->stepping = true;
         meta->loss = meta->wait = 0;
         meta->floor = 1;
-        meta->judging = false;
+        meta->judging = meta->suspects = false;
         meta->now = (struct meta_pace){0};
     }
 }
@@ -112,15 +128,22 @@ struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
     meta->streak = uneven ? meta->streak + 1 : 0;
 
     const bool lasting = meta->streak >= (meta->stepping ? 2 : WARM_SUMMARIES);
-    advice.balance = meta->regrets || (lasting && is_warm(meta, WARM_STEPS) && meta->loss >= cost &&
-                                       age >= meta->wait);
+    /* One interruption can spoil a short window, so a suspicion has to last. */
+    meta->suspects = meta->suspects && looks_slower(meta);
+    meta->regrets = meta->suspects && age >= PACE_MEMORY_SECONDS;
+    advice.balance = meta->suspects ? meta->regrets
+                                    : lasting && is_warm(meta, WARM_STEPS) && meta->loss >= cost &&
+                                          age >= meta->wait;
     return advice;
 }
 
-static bool is_talkative(const struct meta_survey *survey) {
-    const double seconds = survey->one_host ? 0.1e-9 * survey->bytes + 50e-9 * survey->messages
-                                            : 1e-9 * survey->bytes + 200e-9 * survey->messages;
-    return survey->objects <= GRAPH_OBJECTS && seconds > TALKATIVE * survey->work;
+/* The share of the time that the traffic would take if none of it stayed on its rank. */
+static double message_share(const struct meta_survey *survey) {
+    return (survey->one_host ? 100e-9 : 300e-9) * survey->messages / survey->work;
+}
+
+static double byte_share(const struct meta_survey *survey) {
+    return (survey->one_host ? 0.05e-9 : 1e-9) * survey->bytes / survey->work;
 }
 
 /* Keeps to what has lost least. While that is poor, each other strategy gets a try, and another
@@ -128,13 +151,17 @@ static bool is_talkative(const struct meta_survey *survey) {
 static enum meta_strategy pick(const struct meta *meta, const struct meta_survey *survey) {
     if (survey->ranks > CENTRAL_RANKS || survey->objects > CENTRAL_OBJECTS)
         return META_DIFFUSE;
-    const bool talkative = is_talkative(survey);
-    const enum meta_strategy options[] = {talkative ? META_GRAPH : META_REFINE,
-                                          talkative && !survey->one_host ? META_REFINE
-                                                                         : META_SPREAD,
+    /* spread and greedy part neighbours, which only a program that talks little can afford. */
+    const double talk = message_share(survey) + byte_share(survey);
+    const bool talkative = talk > TALKATIVE;
+    const enum meta_strategy minding = survey->objects <= GRAPH_OBJECTS ? META_GRAPH : META_REFINE;
+    const enum meta_strategy options[] = {talkative ? minding : META_REFINE,
+                                          talkative ? META_REFINE : META_SPREAD,
                                           talkative ? META_REFINE : META_GREEDY};
     enum meta_strategy best = options[0];
-    if (!meta->records[best].tries)
+    /* What ignoring traffic costs shows up as load, not as imbalance, so it has to be allowed for.
+     */
+    if (!meta->records[best].tries || (talkative && meta->records[best].overhead < talk / 2))
         return best;
     for (size_t i = 1; i < sizeof options / sizeof *options; i++)
         if (meta->records[options[i]].tries &&
@@ -196,8 +223,9 @@ bool meta_approves(const struct meta *meta, const struct meta_outlook *outlook) 
     if (meta->decision.reason == META_SLOWER)
         return true;
     const double lasts = 8 * (meta->decision.time - meta->moved_at);
-    return gain_of(outlook) >= LEAST_GAIN &&
-           gain_of(outlook) * lasts >= cost_of_moves(meta, outlook);
+    const double gain = gain_of(outlook);
+    return gain >= LEAST_GAIN &&
+           fmax(gain - DOUBTFUL_GAIN, gain / 20) * lasts >= cost_of_moves(meta, outlook);
 }
 
 void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool applied,
@@ -207,7 +235,9 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
     decision->applied = applied && outlook->moved;
     decision->cost = time - decision->time;
     decision->predicted_gain = gain_of(outlook);
-    meta->cost = meta->cost > 0 ? (meta->cost + decision->cost) / 2 : decision->cost;
+    /* One dear step, such as a try of another strategy, shouldn't put off the cheap ones. */
+    meta->cost =
+        meta->cost > 0 ? fmin(decision->cost, (meta->cost + decision->cost) / 2) : decision->cost;
     meta->floor = outlook->mean > 0 ? fmax(1, outlook->after / outlook->mean) : 1;
 
     if (decision->reason == META_SLOWER) {
@@ -229,6 +259,6 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
     meta->balanced_at = time;
     meta->loss = meta->steps = 0;
     meta->streak = meta->summaries = 0;
-    meta->regrets = false;
+    meta->suspects = meta->regrets = false;
     meta->judging = true;
 }

@@ -23,8 +23,8 @@ extern const char *const meta_strategy_names[META_STRATEGIES];
 
 /* The job, once it is paused. */
 struct meta_survey {
-    double work;            /* seconds, since the last step */
-    double bytes, messages; /* between objects, since the last step */
+    double work;            /* seconds a step */
+    double bytes, messages; /* between objects, a step */
     double steps;           /* of the mean object, since the last step */
     uint64_t objects, step;
     int32_t ranks;
@@ -72,8 +72,9 @@ struct meta {
     double wait;                  /* at least, between steps */
     double steps_between;
     unsigned streak, summaries;
-    bool stepping, judging, regrets;
-    double steps; /* of the mean object, since the last balancing step */
+    bool stepping, judging;
+    bool suspects, regrets; /* that the last step made the program slower */
+    double steps;           /* of the mean object, since the last balancing step */
     struct meta_pace before, now;
     struct meta_decision decision;
 };

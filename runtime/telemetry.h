@@ -40,7 +40,7 @@ struct load_edge {
 
 struct inventory {
     struct load_item *items;
-    struct load_edge *edges; /* from the items here, since the last inventory */
+    struct load_edge *edges; /* sent from this rank, a step */
     size_t item_count, edge_count;
     double capacity;
     double steps;  /* that the mean object has made since the last inventory */

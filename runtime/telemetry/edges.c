@@ -4,16 +4,26 @@
 
 enum { SAMPLES_A_TICK = 48, MOST_EDGES = 1 << 16, MOST_EDGES_IF_ALL = 1 << 24 };
 
+enum { HALF_LIFE_MICROSECONDS = 100000 };
+
 static struct {
     struct table positions; /* in `list`, plus one */
     VECTOR(struct load_edge) list;
     unsigned rarity; /* one send in 2^rarity is recorded */
     unsigned samples;
+    double steps; /* that the list covers */
+    uint64_t faded_at;
     bool all;
 } edges;
 
 void telemetry_record_all_edges(void) {
     edges.all = true;
+}
+
+static void append(struct load_edge edge) {
+    vector_add(&edges.list, edge);
+    table_set(&edges.positions, (struct key){{edge.from, edge.to}},
+              (union value){edges.list.count});
 }
 
 static void add(uint64_t from, uint64_t to, size_t bytes) {
@@ -22,9 +32,8 @@ static void add(uint64_t from, uint64_t to, size_t bytes) {
     if (!position) {
         if (edges.list.count >= (edges.all ? MOST_EDGES_IF_ALL : MOST_EDGES))
             return;
-        vector_add(&edges.list, (struct load_edge){.from = from, .to = to});
+        append((struct load_edge){.from = from, .to = to});
         position = edges.list.count;
-        table_set(&edges.positions, key, (union value){position});
     }
     const double stands_for = (double)((uint64_t)1 << edges.rarity);
     edges.list.at[position - 1].messages += stands_for;
@@ -51,12 +60,36 @@ void edges_tick(void) {
     edges.samples = 0;
 }
 
-struct load_edge *edges_take(size_t *count) {
-    struct load_edge *list = edges.list.at;
-    *count = edges.list.count;
-    edges.list.at = NULL;
-    vector_free(&edges.list);
+/* Keeps this share of what is known, less the edges that then stand for under a quarter of a
+ * sample. */
+static void fade(double kept) {
+    const size_t count = edges.list.count;
+    edges.list.count = 0;
     table_free(&edges.positions);
+    for (size_t i = 0; i < count; i++) {
+        struct load_edge edge = edges.list.at[i];
+        edge.bytes *= kept;
+        edge.messages *= kept;
+        if (edge.messages >= (double)((uint64_t)1 << edges.rarity) / 4)
+            append(edge);
+    }
+    edges.steps *= kept;
+    edges.faded_at = rt.now;
+}
+
+/* The samples between two close balancing steps would be too few, so older ones count for a while.
+ */
+struct load_edge *edges_take(double steps, size_t *count) {
+    struct load_edge *list = memory_get(edges.list.count * sizeof *list);
+    edges.steps += steps;
+    *count = edges.list.count;
+    for (size_t i = 0; i < *count; i++) {
+        list[i] = edges.list.at[i];
+        list[i].bytes /= edges.steps;
+        list[i].messages /= edges.steps;
+    }
+    if (edges.all || rt.now - edges.faded_at > clock_us(HALF_LIFE_MICROSECONDS))
+        fade(edges.all ? 0 : 0.5);
     return list;
 }
 

@@ -13,8 +13,8 @@ static inline uint64_t edges_id(const struct space *space, uint64_t key_hash) {
 /* Adjusts the rate of sampling. */
 void edges_tick(void);
 
-/* Hands over what has been recorded, to be freed, and starts afresh. */
-struct load_edge *edges_take(size_t *count);
+/* The recent traffic a step, to be freed. `steps` have passed since the last call. */
+struct load_edge *edges_take(double steps, size_t *count);
 
 void edges_close(void);
 

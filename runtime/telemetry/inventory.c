@@ -107,7 +107,7 @@ void inventory_take(struct inventory *inventory) {
         list_families(inventory, row->value.pointer, paces);
     }
     free(paces);
-    inventory->edges = edges_take(&inventory->edge_count);
+    inventory->edges = edges_take(inventory->steps, &inventory->edge_count);
 }
 
 void inventory_free(struct inventory *inventory) {
