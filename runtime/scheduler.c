@@ -24,12 +24,13 @@
 
 /* In microseconds. */
 enum {
-    TURN = 2,         /* of queued work, between polls of the rings */
-    DIRECT = 30,      /* of work run straight from the transport, before the rest has to queue */
-    MPI_POLL = 15,    /* between polls of MPI, while there is work */
-    TICK = 1000,      /* between rounds of housekeeping */
-    RELAY_WAIT = 100, /* for the children's contributions, on an idle rank */
-    SPIN = 1000,      /* before an idle rank sleeps */
+    TURN = 2,           /* of queued work, between polls of the rings */
+    LONGEST_TURN = 300, /* after a long poll, so that arrivals can't crowd out the queue */
+    DIRECT = 30,        /* of work run straight from the transport, before the rest has to queue */
+    MPI_POLL = 15,      /* between polls of MPI, while there is work */
+    TICK = 1000,        /* between rounds of housekeeping */
+    RELAY_WAIT = 100,   /* for the children's contributions, on an idle rank */
+    SPIN = 1000,        /* before an idle rank sleeps */
     SHORTEST_NAP = 20,
     LONGEST_MPI_NAP = 4000, /* MPI can't wake a sleeper */
     LONGEST_NAP = 50000
@@ -38,6 +39,7 @@ enum {
 enum { CROWDED_YIELDS = 8, SPINS_A_ROUND = 32 };
 
 static struct {
+    uint64_t polled_for;
     uint64_t direct_until, next_mpi_poll, next_tick;
     bool housekeeping; /* a control message came */
 } scheduler;
@@ -171,7 +173,10 @@ static void run_any(void) {
 }
 
 static void take_turn(void) {
-    rt.turn_ends = rt.after_always ? 0 : rt.now + clock_us(TURN);
+    rt.turn_ends =
+        rt.after_always
+            ? 0
+            : rt.now + MAX_OF(clock_us(TURN), MIN_OF(scheduler.polled_for, clock_us(LONGEST_TURN)));
     /* Messages that are only passed on read no clock, so their number has a limit too. */
     int left = 256;
     do {
@@ -187,6 +192,7 @@ static void take_turn(void) {
 
 static bool poll_transport(bool mpi_too) {
     const uint64_t received = transport.received;
+    const uint64_t began = rt.now;
     scheduler.housekeeping = false;
     scheduler.direct_until = rt.after_always ? 0 : rt.now + clock_us(DIRECT);
     bool moved = transport_poll_rings();
@@ -195,6 +201,7 @@ static bool poll_transport(bool mpi_too) {
         (void)telemetry_lap();
         scheduler.next_mpi_poll = rt.now + clock_us(MPI_POLL);
     }
+    scheduler.polled_for = rt.now - began;
     return moved && (received != transport.received || !scheduler.housekeeping);
 }
 

@@ -111,6 +111,16 @@ static void end_step(struct object *object, int32_t priority) {
         post_work(next);
 }
 
+/* What a leaving object has just sent itself should follow it at once, not wait its turn here. */
+static void hurry_own_messages(const struct object *object) {
+    for (size_t left = queue_count(&rt.work); left; left--) {
+        const struct msg *last = *queue_at(&rt.work, queue_count(&rt.work) - 1);
+        if (last->collection != object->collection->id || !key_equal(last->key, object->key))
+            return;
+        queue_push_front(&rt.work, queue_pop_newest(&rt.work));
+    }
+}
+
 bool handler_finish(struct object *object, uint64_t ticks) {
     const unsigned after = rt.after | (object->flags & OBJECT_UNMEASURED);
     const int32_t priority = rt.priority;
@@ -129,6 +139,7 @@ bool handler_finish(struct object *object, uint64_t ticks) {
                            : after & AFTER_CHAOS && chaos_moves(object, &destination);
     if (!moves)
         return true;
+    hurry_own_messages(object);
     migration_send(object, destination);
     (void)telemetry_lap();
     return false;

@@ -57,7 +57,8 @@ struct blob *arena_get(size_t size) {
     size = MAX_OF(size, 1024) - 1;
     const unsigned shift = 63U - (unsigned)__builtin_clzll(size) - STEP_BITS;
     const uint32_t class = (shift << STEP_BITS) + (uint32_t)(size >> shift);
-    if (!arena.free[class])
+    /* A large blob that has just come back is likelier to be in a cache than one that lay free. */
+    if (!arena.free[class] || size >= CLAIM)
         collect_returns();
     uint64_t offset = arena.free[class];
     if (offset)

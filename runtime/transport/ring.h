@@ -75,6 +75,9 @@ HOT const struct msg *ring_peek(const struct ring_reader *r) {
 /* Steps past a message, which stays readable until ring_release. */
 HOT void ring_skip(struct ring_reader *r, const struct msg *m) {
     r->position = ring_after(r->position, r->size, msg_size(m));
+    /* Its second line and the next message then arrive together, while this one is handled. */
+    __builtin_prefetch((const char *)m + CACHE_LINE);
+    __builtin_prefetch(ring_at(r->ring, r->position, r->size));
 }
 
 HOT void ring_release(struct ring_reader *r) {
