@@ -85,6 +85,7 @@ static int64_t total_units;
 static double worst_imbalance;
 
 static void mover_work(struct mover *self, const int64_t *lap) {
+    tern_measure(true);
     self->units = alternating_units(&setting->work, tern_rank(), *lap);
     compute(self->units);
     tern_reduce(turn_sum, setting->timer, TERN_SUM, &self->units);
@@ -96,6 +97,7 @@ static void mover_mark(struct mover *self) {
 }
 
 static void mover_resume(struct mover *self) {
+    tern_measure(false); /* the checks are no part of the work that is to be balanced */
     const int64_t difference = tern_rank() == 0 ? self->units : -self->units;
     tern_reduce(turn_sum, setting->timer, TERN_SUM, &difference);
 }

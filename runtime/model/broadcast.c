@@ -97,7 +97,7 @@ HOT bool turn_is_over(void) {
 void broadcast_sweep(struct msg *token) {
     struct collection *collection = collection_find(token->collection);
     while (collection && collection->swept < collection->members.count) {
-        struct object *object = collection->members.at[collection->swept];
+        struct object *object = object_in_turn(collection, collection->swept);
         if (object->seen >= collection->sweep_to) {
             collection->swept++;
             continue;

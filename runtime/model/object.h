@@ -60,6 +60,15 @@ HOT tern_ref object_address(const struct object *object) {
     return address_make(object->collection->id, object->key);
 }
 
+/* A member, for a walk through all of them, which after many moves jumps about in memory. */
+HOT struct object *object_in_turn(const struct collection *collection, size_t position) {
+    enum { AHEAD = 6 };
+    if (position + AHEAD < collection->members.count)
+        for (size_t at = 0; at <= sizeof(struct object); at += CACHE_LINE)
+            __builtin_prefetch((const char *)collection->members.at[position + AHEAD] + at);
+    return collection->members.at[position];
+}
+
 /* A zeroed member of the collection, which has no location yet. */
 struct object *object_new(struct collection *collection, struct key key);
 

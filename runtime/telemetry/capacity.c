@@ -10,7 +10,7 @@ enum { CHAIN = 1000, SAMPLES_A_SPEED = 16 };
 
 /* Smaller differences are more often noise than real. */
 static const double SPEED_NOISE = 0.15;
-static const double SHARE_NOISE = 0.12;
+static const double SHARE_NOISE = 0.2;
 static const double SHARE_MEMORY_SECONDS = 0.1;
 
 static struct {
@@ -65,7 +65,7 @@ void capacity_open(void) {
     capacity.quickest = INFINITY;
     capacity.speed = 1;
     /* As if it had had the core to itself for a while: one stray turn then means little. */
-    capacity.awake = SHARE_MEMORY_SECONDS / 4;
+    capacity.awake = SHARE_MEMORY_SECONDS;
     (void)capacity_newly_waited();
     capacity.waited_then = capacity.waited;
     capacity.sampled_at = clock_ticks();

@@ -37,7 +37,7 @@ static struct pace *agree_on_paces(void) {
         const struct collection *collection = row->value.pointer;
         struct pace *pace = &paces[collection->type->id];
         for (size_t i = 0; i < collection->members.count; i++) {
-            const struct object *object = collection->members.at[i];
+            const struct object *object = object_in_turn(collection, i);
             pace->marks += object->samples;
             pace->steppers += object->samples > 0;
             pace->step = MAX_OF(pace->step, object->steps);
@@ -76,7 +76,7 @@ static void weigh(struct load_item *item, struct object *object, double own_step
 static void list_families(struct inventory *inventory, const struct collection *collection,
                           const struct pace *paces) {
     for (size_t i = 0; i < collection->members.count; i++) {
-        struct object *first = collection->members.at[i];
+        struct object *first = object_in_turn(collection, i);
         if (!location_leads_family(first))
             continue;
         struct load_item *item = &inventory->items[inventory->item_count];
