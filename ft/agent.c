@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -127,6 +128,23 @@ static bool connect_to(const char *path) {
     return agent.connected = peer.uid == geteuid();
 }
 
+/* A mutex that this thread holds until it dies, for the agent to wait on. Returns its file, or -1.
+ */
+static int hold_lifeline(void) {
+    const int file = memfd_create("tern-lifeline", MFD_CLOEXEC);
+    pthread_mutex_t *mutex =
+        file < 0 || ftruncate(file, sizeof(pthread_mutex_t))
+            ? MAP_FAILED
+            : mmap(NULL, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
+    return mutex == MAP_FAILED || pthread_mutex_init(mutex, &kind) || pthread_mutex_lock(mutex)
+               ? -1
+               : file;
+}
+
 static bool read_orders(json_t *go, struct orders *orders) {
     const char *store;
     const char *last;
@@ -163,8 +181,8 @@ void agent_await_orders(struct orders *orders, struct text *problem) {
     }
     /* A Tern program that this one starts is no rank of the job. */
     unsetenv("TERN_AGENT");
-    agent_tell(json_pack("{ss sI si si}", "is", "hello", "generation",
-                         (json_int_t)orders->generation, "rank", tern_rank(), "ranks",
+    agent_tell(json_pack("{ss si sI si si}", "is", "hello", "lifeline", hold_lifeline(),
+                         "generation", (json_int_t)orders->generation, "rank", tern_rank(), "ranks",
                          tern_ranks()));
     json_t *go;
     while (!(go = next_message()))

@@ -3,7 +3,6 @@
 #include "ft/slot.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 enum { SLICE = 256 << 10, MOST_UNANSWERED = 16, NO_BUDDY = -1 };
 
@@ -98,7 +97,7 @@ int copies_reserve(unsigned which, size_t size) {
     copies.which = which;
     copies.header = (struct part_header){
         .part = (uint64_t)tern_rank(), .parts = (uint64_t)tern_ranks(), .size = size};
-    return slot_reserve(&copies.own[which], "own", copies.header.part, which, size);
+    return slot_reserve(&copies.own[which], SLOT_OWN, copies.header.part, which, size);
 }
 
 void copies_write(struct checkpoint_name name) {
@@ -133,14 +132,13 @@ static int keep(int from, const struct note *note, const void *bytes, size_t siz
     struct guest *guest = guest_from(from);
     struct slot *slot = &guest->slots[note->which];
     if (note->kind == NOTE_SLICE && !note->offset)
-        guest->error = slot_reserve(slot, "buddy", (uint64_t)from, note->which, note->size);
+        guest->error = slot_reserve(slot, SLOT_BUDDY, (uint64_t)from, note->which, note->size);
+    if (!guest->error)
+        guest->error = note->kind == NOTE_SLICE ? slot_write(slot, note->offset, bytes, size)
+                                                : slot_finish(slot, bytes);
     if (guest->error)
-        return guest->error;
-    if (note->kind == NOTE_SLICE)
-        memcpy(slot_records(slot) + note->offset, bytes, size);
-    else
-        slot_finish(slot, bytes);
-    return 0;
+        slot_empty(slot);
+    return guest->error;
 }
 
 void copies_receive(int from, const struct note *note, const void *bytes, size_t size) {
@@ -173,12 +171,13 @@ static void do_slice(void) {
     XXH3_64bits_update(copies.hash, slot_records(own) + copies.offset, size);
     give(NOTE_SLICE, slot_records(own) + copies.offset, size);
     copies.offset += size;
-    if (copies.offset < copies.header.size)
+    if (copies.error || copies.offset < copies.header.size)
         return;
     copies.header.records_checksum = XXH3_64bits_digest(copies.hash);
     part_seal(&copies.header);
-    slot_finish(own, &copies.header);
-    give(NOTE_HEADER, &copies.header, sizeof copies.header);
+    copies.error = slot_finish(own, &copies.header);
+    if (!copies.error)
+        give(NOTE_HEADER, &copies.header, sizeof copies.header);
     copies.sealed = true;
 }
 

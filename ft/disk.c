@@ -43,17 +43,6 @@ static struct path staged_part(const char *directory, struct checkpoint_name che
     return path_in(folder.chars, name);
 }
 
-static int write_all(int file, const char *bytes, size_t size) {
-    while (size) {
-        const ssize_t written = write(file, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return errno;
-        bytes += written > 0 ? written : 0;
-        size -= written > 0 ? (size_t)written : 0;
-    }
-    return 0;
-}
-
 static int sync_and_close(int file) {
     if (file < 0)
         return errno;
@@ -71,7 +60,7 @@ int disk_stage(const char *directory, const struct part_header *part) {
     const int file = mkostemp(draft.chars, O_CLOEXEC);
     if (file < 0)
         return errno;
-    int error = write_all(file, (const char *)part, sizeof *part + part->size);
+    int error = part_write(file, 0, part, sizeof *part + part->size);
     const int sync_error = sync_and_close(file);
     error = error ? error : sync_error;
     if (!error && rename(draft.chars, final.chars))

@@ -10,7 +10,6 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 static const char MAGIC[8] = {'T', 'E', 'R', 'N', 'P', 'A', 'R', 'T'};
 
@@ -29,6 +28,17 @@ void part_seal(struct part_header *header) {
     memcpy(header->magic, MAGIC, sizeof MAGIC);
     header->format = PART_FORMAT;
     header->header_checksum = header_checksum(header);
+}
+
+int part_write(int file, size_t offset, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t written =
+            pwrite(file, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return errno;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return 0;
 }
 
 static const char *read_header(int file, struct part_header *header) {

@@ -7,6 +7,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Plain xxHash uses only SSE2, at a third of the speed. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#else
+#include <xxhash.h>
+#endif
+
 enum { PART_FORMAT = 1, PART_MOST = 1 << 22 };
 
 struct checkpoint_name {
@@ -30,6 +37,9 @@ uint64_t part_random_id(void);
 
 /* Fills in the magic, the format and the header's own checksum. */
 void part_seal(struct part_header *header);
+
+/* Writes all of the bytes. Returns an errno. */
+int part_write(int file, size_t offset, const void *bytes, size_t size);
 
 /* A whole part, mapped for reading. */
 struct part {

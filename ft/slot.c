@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
+
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -21,12 +21,12 @@ void slots_open(const char *store, uint64_t generation) {
     (void)snprintf(slots.prefix, sizeof slots.prefix, "g%" PRIu64 "-", generation);
 }
 
-static int open_file(const char *role, uint64_t part, unsigned which) {
+static int open_file(enum slot_role role, uint64_t part, unsigned which) {
     if (!slots.store)
         return memfd_create("tern-checkpoint", MFD_CLOEXEC);
     char path[PATH_MAX + 96];
-    (void)snprintf(path, sizeof path, "%s/%s%s-%" PRIu64 "-%u", slots.store, slots.prefix, role,
-                   part, which);
+    (void)snprintf(path, sizeof path, "%s/%s%s-%" PRIu64 "-%u", slots.store, slots.prefix,
+                   role == SLOT_OWN ? "own" : "buddy", part, which);
     return open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
 
@@ -37,11 +37,9 @@ static bool fits_limit(size_t growth) {
 }
 
 /* Pages are claimed first: touching one that the store can't supply would be a SIGBUS. */
-static int resize(struct slot *slot, size_t size) {
-    const size_t had = slot->mapped;
-    if (size > had && !fits_limit(size - had))
-        return ENOMEM;
-    int error = size < had && ftruncate(slot->file, (off_t)size) ? errno : 0;
+static int map(struct slot *slot, size_t size) {
+    const size_t had = slot->size;
+    int error = 0;
     while (size > had &&
            (error = posix_fallocate(slot->file, (off_t)had, (off_t)(size - had))) == EINTR)
         ;
@@ -53,34 +51,43 @@ static int resize(struct slot *slot, size_t size) {
     if (memory == MAP_FAILED)
         return errno;
     slot->header = memory;
-    slot->mapped = size;
     return 0;
 }
 
-int slot_reserve(struct slot *slot, const char *role, uint64_t part, unsigned which, size_t size) {
-    if (!slot->open && (slot->file = open_file(role, part, which)) < 0)
+static int resize(struct slot *slot, enum slot_role role, size_t size) {
+    if (size > slot->size && !fits_limit(size - slot->size))
+        return ENOMEM;
+    if (size < slot->size && ftruncate(slot->file, (off_t)size))
         return errno;
-    slot->open = true;
-    if (slot->header)
-        memset(slot->header, 0, sizeof *slot->header);
-    atomic_signal_fence(memory_order_seq_cst);
-    size = round_up(sizeof *slot->header + size, (size_t)sysconf(_SC_PAGESIZE));
-    const int error = size == slot->mapped ? 0 : resize(slot, size);
-    if (error)
-        slot_empty(slot);
+    const int error = role == SLOT_OWN ? map(slot, size) : 0;
+    if (!error)
+        slot->size = size;
     return error;
 }
 
-void slot_finish(struct slot *slot, const struct part_header *header) {
-    atomic_signal_fence(memory_order_seq_cst);
-    *slot->header = *header;
+int slot_reserve(struct slot *slot, enum slot_role role, uint64_t part, unsigned which,
+                 size_t size) {
+    if (!slot->open && (slot->file = open_file(role, part, which)) < 0)
+        return errno;
+    slot->open = true;
+    size = round_up(sizeof *slot->header + size, (size_t)sysconf(_SC_PAGESIZE));
+    const int error = slot_finish(slot, &(struct part_header){0});
+    return error || size == slot->size ? error : resize(slot, role, size);
+}
+
+int slot_write(const struct slot *slot, size_t offset, const void *records, size_t size) {
+    return part_write(slot->file, sizeof *slot->header + offset, records, size);
+}
+
+int slot_finish(const struct slot *slot, const struct part_header *header) {
+    return part_write(slot->file, 0, header, sizeof *header);
 }
 
 static void unmap(struct slot *slot) {
     if (slot->header)
-        munmap(slot->header, slot->mapped);
+        munmap(slot->header, slot->size);
     slot->header = NULL;
-    slot->mapped = 0;
+    slot->size = 0;
 }
 
 void slot_empty(struct slot *slot) {

@@ -2,7 +2,9 @@
 
 #include "runtime/failure.h"
 
+#include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static void *checked(void *memory, size_t size) {
     if (!memory)
@@ -26,6 +28,14 @@ void *memory_pages(size_t size) {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return checked(pages == MAP_FAILED ? NULL : pages, size);
+}
+
+void memory_fault_in(void *memory, size_t size) {
+    enum { LARGE = 32 << 10 };
+    if (size < LARGE)
+        return;
+    const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)memory - into_page, into_page + size, MADV_POPULATE_WRITE);
 }
 
 void *vector_grow(void *items, size_t *room, size_t item_size) {

@@ -13,6 +13,9 @@ NEVER_NULL void *memory_resize(void *memory, size_t size);
 /* Zeroed pages, which cost nothing until they are touched. Free them with munmap. */
 NEVER_NULL void *memory_pages(size_t size);
 
+/* Gets the pages of a large block in one call, which is quicker than a fault for each. */
+void memory_fault_in(void *memory, size_t size);
+
 NEVER_NULL void *vector_grow(void *items, size_t *room, size_t item_size);
 
 #define VECTOR(type)        \

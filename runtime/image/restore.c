@@ -136,7 +136,7 @@ static struct object *restore_object(struct reader *r, uint64_t space, struct ke
                       "an object has no first entry");
     else
         archive_unpack(object, state.bytes, (struct archive_form){state.size, fields},
-                       saved_version(collection->type));
+                       saved_version(collection->type), true);
     location_attach(object, rt.first_count);
     telemetry_join(object);
     broadcast_remind(object);

@@ -10,6 +10,7 @@ struct tern_archive {
     char *bytes;
     uint64_t limit;
     struct archive_form form;
+    bool fresh;
 };
 
 /* Arrays are freed after the pass, since one may hold the pointers to others. */
@@ -55,6 +56,8 @@ void tern_vector_(tern_archive *archive, void *field, size_t item_size, size_t c
         if (present && present - 1 != count)
             refuse(archive, "an array's count is", count, present - 1);
         items = present ? memory_get(room) : NULL;
+        if (items && archive->fresh)
+            memory_fault_in(items, count * item_size);
         memcpy(field, (void *)&items, sizeof items);
     } else if (items && archive->pass != MEASURING) {
         vector_add(&arrays, items);
@@ -129,8 +132,9 @@ void archive_pack_away(struct object *object, char *bytes, struct archive_form f
 }
 
 void archive_unpack(struct object *object, const char *bytes, struct archive_form form,
-                    uint32_t version) {
-    make_pass(object, (tern_archive){UNPACKING, version, (char *)bytes, form.size, {0, 0}}, &form);
+                    uint32_t version, bool fresh) {
+    make_pass(object, (tern_archive){UNPACKING, version, (char *)bytes, form.size, {0, 0}, fresh},
+              &form);
     run_hook(object, object->collection->type->restored, "the RESTORED hook");
 }
 

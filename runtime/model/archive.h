@@ -16,9 +16,10 @@ struct archive_form archive_measure(struct object *object);
 void archive_pack(struct object *object, char *bytes, struct archive_form form);
 void archive_pack_away(struct object *object, char *bytes, struct archive_form form);
 
-/* Fills a zeroed object, and runs its RESTORED hook. */
+/* Fills a zeroed object, and runs its RESTORED hook. `fresh` says that the heap has yet to be used.
+ */
 void archive_unpack(struct object *object, const char *bytes, struct archive_form form,
-                    uint32_t version);
+                    uint32_t version, bool fresh);
 
 /* Runs the DESTROY hook, and frees the object's arrays. */
 void archive_release(struct object *object);

@@ -112,7 +112,7 @@ static struct object *unpack(struct collection *collection, struct key key,
         gather_expect(object, &expectations[i]);
     if (!(object->flags & OBJECT_UNBORN))
         archive_unpack(object, (const char *)(expectations + record->expectations), record->form,
-                       collection->type->version);
+                       collection->type->version, false);
     return object;
 }
 

@@ -60,6 +60,9 @@ void ranks_kill(struct agent *agent, json_int_t generation);
 json_t *ranks_progress(const struct agent *agent);
 void ranks_free(struct agent *agent);
 
+/* lifeline.c. Makes a rank's socket end as soon as the rank does. */
+void lifeline_watch(pid_t rank, int descriptor, int socket);
+
 /* relay.c */
 bool relay_open(struct agent *agent);
 void relay_watch(struct agent *agent);

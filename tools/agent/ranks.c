@@ -42,6 +42,9 @@ static void hear(struct agent *agent, struct rank *rank) {
         } else if (message_is(&message, "hello")) {
             rank->generation = field_whole(message.json, "generation");
             rank->number = field_whole(message.json, "rank");
+            if (field_whole(message.json, "lifeline") > 0)
+                lifeline_watch(rank->pid, (int)field_whole(message.json, "lifeline"),
+                               rank->channel.out);
             json_object_set_new(message.json, "pid", json_integer(rank->pid));
             report(agent, rank, json_incref(message.json));
         } else if (*message.is) {
