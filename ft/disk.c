@@ -60,7 +60,7 @@ int disk_stage(const char *directory, const struct part_header *part) {
     const int file = mkostemp(draft.chars, O_CLOEXEC);
     if (file < 0)
         return errno;
-    int error = part_write(file, 0, part, sizeof *part + part->size);
+    int error = part_put(file, 0, part, sizeof *part + part->size);
     const int sync_error = sync_and_close(file);
     error = error ? error : sync_error;
     if (!error && rename(draft.chars, final.chars))

@@ -30,7 +30,7 @@ void part_seal(struct part_header *header) {
     header->header_checksum = header_checksum(header);
 }
 
-int part_write(int file, size_t offset, const void *bytes, size_t size) {
+int part_put(int file, size_t offset, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         const ssize_t written =
             pwrite(file, (const char *)bytes + done, size - done, (off_t)(offset + done));

@@ -39,7 +39,7 @@ uint64_t part_random_id(void);
 void part_seal(struct part_header *header);
 
 /* Writes all of the bytes. Returns an errno. */
-int part_write(int file, size_t offset, const void *bytes, size_t size);
+int part_put(int file, size_t offset, const void *bytes, size_t size);
 
 /* A whole part, mapped for reading. */
 struct part {

@@ -76,11 +76,11 @@ int slot_reserve(struct slot *slot, enum slot_role role, uint64_t part, unsigned
 }
 
 int slot_write(const struct slot *slot, size_t offset, const void *records, size_t size) {
-    return part_write(slot->file, sizeof *slot->header + offset, records, size);
+    return part_put(slot->file, sizeof *slot->header + offset, records, size);
 }
 
 int slot_finish(const struct slot *slot, const struct part_header *header) {
-    return part_write(slot->file, 0, header, sizeof *header);
+    return part_put(slot->file, 0, header, sizeof *header);
 }
 
 static void unmap(struct slot *slot) {

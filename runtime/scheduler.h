@@ -2,14 +2,9 @@
 #ifndef RUNTIME_SCHEDULER_H
 #define RUNTIME_SCHEDULER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/backoff.h"
 
-/* How long a wait has lasted. Start it zeroed. */
-struct backoff {
-    uint64_t since;
-    unsigned yields;
-};
+#include <stdbool.h>
 
 /* Returns when a pause is due. */
 void scheduler_run(void);

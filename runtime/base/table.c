@@ -37,7 +37,7 @@ void table_remove(struct table *table, struct key key) {
     if (!table->rows[hole].value.number)
         return;
     for (size_t at = (hole + 1) & mask; table->rows[at].value.number; at = (at + 1) & mask) {
-        const size_t displaced = (at - key_hash(table->rows[at].key)) & mask;
+        const size_t displaced = (at - table_hash(table->rows[at].key)) & mask;
         if (displaced >= ((at - hole) & mask)) {
             table->rows[hole] = table->rows[at];
             hole = at;

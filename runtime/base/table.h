@@ -34,9 +34,22 @@ HOT uint64_t key_hash(struct key key) {
     return scramble(key.word[0] ^ scramble(key.word[1] ^ scramble(key.word[2])));
 }
 
+HOT uint64_t table_fold(uint64_t word, uint64_t factor) {
+    __extension__ const unsigned __int128 product = (unsigned __int128)word * factor;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Good enough for finding a row, and a third as slow as key_hash: the words don't wait in line. */
+HOT size_t table_hash(struct key key) {
+    return table_fold(table_fold(key.word[0], 0x9e3779b97f4a7c15U) ^
+                          table_fold(key.word[1], 0xbf58476d1ce4e5b9U) ^
+                          table_fold(key.word[2], 0x94d049bb133111ebU),
+                      0xd6e8feb86659fd93U);
+}
+
 /* The key's row, or the free one where it would go. The table has room. */
 HOT struct table_row *table_seek(const struct table *table, struct key key) {
-    for (size_t at = key_hash(key);; at++) {
+    for (size_t at = table_hash(key);; at++) {
         struct table_row *row = &table->rows[at & (table->room - 1)];
         if (!row->value.number || key_equal(row->key, key))
             return row;

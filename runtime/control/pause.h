@@ -2,8 +2,9 @@
  * still picture. Controllers act on it, or the run ends.
  *
  * A pause for a step comes in two stages. First objects that mark the step are held, while the
- * others go on; a rank is ready once it is idle, or has seen no mark for a while. When all are, the
- * root orders the stop. Nothing depends on every object reaching the step. */
+ * others go on; a rank is ready once all its objects are there, or it is idle, or has seen no mark
+ * for a while. When all are, the root orders the stop. Nothing depends on every object reaching the
+ * step. */
 #ifndef RUNTIME_CONTROL_PAUSE_H
 #define RUNTIME_CONTROL_PAUSE_H
 

@@ -40,7 +40,7 @@ int location_home(const struct space *space, struct key key) {
     if (space->place)
         return ask_program(space, key);
     const uint64_t ranks = (uint64_t)world.ranks;
-    /* A table uses the hash's low bits, so the home takes the high ones. */
+
     return (int)(space->slots ? key.word[0] * ranks / space->size
                               : (key_hash(key) >> 32) * ranks >> 32);
 }

@@ -28,16 +28,31 @@ static uint64_t members_below(const struct collection *collection) {
     return members;
 }
 
+HOT bool is_recent(const struct collection *collection, const struct terms *terms) {
+    const struct partial *recent = collection ? collection->recent_partial : NULL;
+    return recent && recent->tally.terms.tag == terms->tag &&
+           recent->tally.terms.entry == terms->entry;
+}
+
+/* A collection's latest is kept by the collection, so most reductions never touch the table. */
 static struct partial *find_or_open(struct collection *collection, const struct terms *terms) {
-    const struct key key = tally_key(terms);
-    struct partial *partial = table_get(&partials.open, key).pointer;
+    if (is_recent(collection, terms))
+        return collection->recent_partial;
+    struct partial *partial =
+        partials.open.count ? table_get(&partials.open, tally_key(terms)).pointer : NULL;
     if (!partial) {
         partial = pool_get(sizeof *partial);
         tally_open(&partial->tally, terms);
         partial->collection = collection;
         partial->passed = 0;
-        table_point(&partials.open, key, partial);
+        if (!collection)
+            table_point(&partials.open, tally_key(terms), partial);
+    } else if (collection) {
+        table_remove(&partials.open, tally_key(terms));
     }
+    struct partial *displaced = collection ? collection->recent_partial : NULL;
+    if (displaced)
+        table_point(&partials.open, tally_key(&displaced->tally.terms), displaced);
     if (collection)
         collection->recent_partial = partial;
     return partial;
@@ -60,7 +75,8 @@ static void discard(struct partial *partial) {
         mark_sent(partial);
     if (partial->collection && partial->collection->recent_partial == partial)
         partial->collection->recent_partial = NULL;
-    table_remove(&partials.open, tally_key(&partial->tally.terms));
+    else
+        table_remove(&partials.open, tally_key(&partial->tally.terms));
     tally_close(&partial->tally);
     pool_put(partial, sizeof *partial);
 }
@@ -83,10 +99,9 @@ static void send_on(struct partial *partial) {
 void partial_contribute(const struct object *object, const struct terms *terms, uint64_t follows,
                         const void *items) {
     struct collection *collection = terms->collection ? object->collection : NULL;
-    struct partial *partial = collection ? collection->recent_partial : NULL;
-    if (unlikely(!partial || partial->tally.terms.tag != terms->tag ||
-                 partial->tally.terms.entry != terms->entry))
-        partial = find_or_open(collection, terms);
+    struct partial *partial = likely(is_recent(collection, terms))
+                                  ? collection->recent_partial
+                                  : find_or_open(collection, terms);
     struct tally *tally = &partial->tally;
     tally_require_terms(tally, terms);
     const bool first = !tally->contributions++;
@@ -182,6 +197,8 @@ void partials_tick(void) {
 }
 
 void partials_drop(struct collection *collection) {
+    if (collection->recent_partial)
+        discard(collection->recent_partial);
     if (partials.open.count)
         discard_some(collection);
 }

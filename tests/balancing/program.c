@@ -29,11 +29,13 @@ struct worker {
     int home;
     char *ballast;
 };
+/* clang-format off */
 #define WORKER_ENTRIES(X) \
     X(SIGNAL, worker_join) \
     X(SIGNAL, worker_talk) \
     X(GATHER, worker_listen, struct letter) \
     X(ARRAY, worker_decide, int64_t)
+/* clang-format on */
 TERN_OBJECT(worker, WORKER_ENTRIES);
 
 static void worker_serialise(struct worker *self, tern_archive *archive) {
