@@ -5,7 +5,7 @@
 
 /* Microseconds between attempts: a callback is waited for, while the job's end can be a bit late.
  */
-enum { CALLBACK_LONGEST = 200, END_SHORTEST = 200, END_LONGEST = 10000 };
+enum { CALLBACK_LONGEST = 200, END_SHORTEST = 20, END_LONGEST = 10000 };
 
 struct wave {
     uint64_t id, sent, received;
