@@ -23,6 +23,7 @@ static const double POOR_OVERHEAD = 0.04;
 static const double RETRY_COSTS = 5;
 /* Where messages take this much of the time, placement has to mind them. */
 static const double TALKATIVE = 0.12;
+static const double CARELESS_SHARE = 1;
 
 static const double PACE_MEMORY_SECONDS = 0.02;
 static const double SLOWER = 0.85;
@@ -159,9 +160,12 @@ static enum meta_strategy pick(const struct meta *meta, const struct meta_survey
                                           talkative ? META_REFINE : META_SPREAD,
                                           talkative ? META_REFINE : META_GREEDY};
     enum meta_strategy best = options[0];
-    /* What ignoring traffic costs shows up as load, not as imbalance, so it has to be allowed for.
+    /* What ignoring traffic costs shows up as load, not as imbalance. So the quicker strategy gets
+     * to move only so many objects, and between hosts hardly any, before traffic is minded again.
      */
-    if (!meta->records[best].tries || (talkative && meta->records[best].overhead < talk / 2))
+    const double careless_share = survey->one_host ? CARELESS_SHARE : CARELESS_SHARE / 10;
+    if (!meta->records[best].tries ||
+        (talkative && (double)meta->moved_carelessly > careless_share * (double)survey->objects))
         return best;
     for (size_t i = 1; i < sizeof options / sizeof *options; i++)
         if (meta->records[options[i]].tries &&
@@ -250,6 +254,8 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
         if (outlook->moved_bytes > 1 << 20)
             meta->seconds_a_byte = (time - planned_at) / (double)outlook->moved_bytes;
         meta->strategy = decision->strategy;
+        meta->moved_carelessly =
+            meta->strategy == META_GRAPH ? 0 : meta->moved_carelessly + outlook->moved;
         meta->records[meta->strategy].cost = decision->cost;
         meta->moved_at = time;
         meta->loss_since_move = 0;

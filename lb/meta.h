@@ -70,6 +70,7 @@ struct meta {
     double loss;                  /* since the last step, to imbalance above `floor` */
     double floor;                 /* the imbalance that the last plan left */
     double wait;                  /* at least, between steps */
+    uint64_t moved_carelessly;    /* objects, since a strategy last minded traffic */
     double steps_between;
     unsigned streak, summaries;
     bool stepping, judging;

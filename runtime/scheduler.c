@@ -97,6 +97,8 @@ static void receive_slowly(const struct msg *m) {
     } else if (m->kind == MSG_TAGGED && rt.mode == MODE_RUNNING && !rt.after_always) {
         gather_receive(m);
     } else {
+        if (m->kind == MSG_INSERT)
+            insertion_expect(m);
         post_work(msg_clone(m));
     }
 }

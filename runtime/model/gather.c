@@ -174,8 +174,10 @@ void tern_send_tagged_(const tern_entry_ *entry, tern_ref to, int64_t tag, const
                        size_t count) {
     require_context("tern_send_tagged", IN_START | IN_HANDLER);
     struct object *sender = rt.object;
-    const struct stamp stamp = {tag, ++sender->serial,
-                                sender->collection ? sender->collection->id : 0, sender->key};
+    const struct stamp stamp = {tag,
+                                ++sender->serial,
+                                sender->collection ? sender->collection->id : 0,
+                                {{sender->key.word[0], sender->key.word[1], sender->key.word[2]}}};
     const struct payload payload = handler_payload(entry, items, count);
     const struct msg head = send_head(MSG_TAGGED, entry, &to);
     const struct collection *collection = collection_find(to.collection_);

@@ -116,6 +116,14 @@ static void give_back(const struct msg *m) {
         location_emptied(space, m->key, right->epoch);
 }
 
+void insertion_expect(const struct msg *m) {
+    const struct collection *collection =
+        m->flags & MSG_GRANTED ? collection_find(m->collection) : NULL;
+    if (collection)
+        location_left(collection->space, m->key, world.rank,
+                      ((const struct birthright *)msg_meta(m))->epoch);
+}
+
 void insertion_deliver(const struct msg *m) {
     struct collection *collection = collection_find(m->collection);
     if (!collection) {

@@ -24,6 +24,9 @@ struct outsider {
 
 struct meta insertion_meta(const struct birthright *right);
 
+/* An insertion has come and is to be queued. Messages for its index then wait here for it. */
+void insertion_expect(const struct msg *m);
+
 void insertion_deliver(const struct msg *m);
 
 /* Lets in this rank's insertions from outside, with these places. */

@@ -57,7 +57,8 @@ static void purge_hints(struct space *space) {
     struct table kept = {0};
     table_reserve(&kept, space->sparse.count);
     TABLE_EACH (row, &space->sparse) {
-        if (!slot_is_hint(row->value) || location_home(space, row->key) == world.rank)
+        if (!slot_is_hint(row->value) || slot_rank(row->value) == world.rank ||
+            location_home(space, row->key) == world.rank)
             table_set(&kept, row->key, row->value);
     }
     table_free(&space->sparse);
@@ -112,6 +113,7 @@ static void vacate(struct space *space, struct key key, uint64_t epoch) {
 void location_emptied(struct space *space, struct key key, uint64_t epoch) {
     const int home = location_home(space, key);
     vacate(space, key, epoch);
+    wake(space, key);
     if (home != world.rank)
         notify(home, MSG_VACATED, space, key, epoch);
 }
@@ -186,7 +188,7 @@ void location_miss(struct collection *collection, const struct msg *m) {
     struct space *space = collection->space;
     const union value slot = get_slot(space, m->key);
     const int home = location_home(space, m->key);
-    if (!slot_is_hint(slot) && (slot.number || home == world.rank)) {
+    if (slot_is_hint(slot) ? slot_rank(slot) == world.rank : slot.number || home == world.rank) {
         location_wait(space, m);
         return;
     }

@@ -2,6 +2,7 @@
  *
  * Each index has a home rank, which always learns where it is. A rank's slot for an index holds the
  * objects if they are here, else perhaps a hint: a rank, and the epoch at which they were there.
+ * A hint that names this rank means that they are about to be here.
  * A message follows its sender's hint and at most one more, then asks the home. So it reaches an
  * object that stays put in at most four hops, and the sender is then told where that is. */
 #ifndef RUNTIME_MODEL_LOCATION_H

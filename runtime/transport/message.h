@@ -149,14 +149,34 @@ HOT void msg_copy_bytes(char *to, const char *from, size_t size) {
     }
 }
 
-/* The header goes last, since a ring's reader is watching its cache line. */
+/* Copies word by word, since a wide load of words that were just stored one by one stalls. */
+HOT void msg_copy_fresh(char *to, const char *from, size_t size) {
+    if (!__builtin_constant_p(size) || size % 8 || size > CACHE_LINE) {
+        msg_copy_bytes(to, from, size);
+        return;
+    }
+#pragma GCC unroll 8
+    for (size_t at = 0; at < size; at += 8)
+        memcpy(to + at, from + at, 8);
+}
+
+/* The header goes last, since a ring's reader is watching its cache line; and field by field, for
+ * the reason above. */
 HOT void msg_write(struct msg *m, struct msg head, struct meta meta, struct payload payload) {
-    head.meta = (uint8_t)((meta.size + 15) / 16);
-    head.size = (uint16_t)payload.size;
     msg_copy_bytes((char *)(m + 1) + round_up(meta.size, 16), payload.bytes, payload.size);
-    if (meta.size)
-        memcpy(m + 1, meta.bytes, meta.size);
-    *m = head;
+    msg_copy_fresh((char *)(m + 1), meta.bytes, meta.size);
+    m->lap = 0;
+    m->kind = head.kind;
+    m->flags = head.flags;
+    m->meta = (uint8_t)((meta.size + 15) / 16);
+    m->entry = head.entry;
+    m->size = (uint16_t)payload.size;
+    m->origin = head.origin;
+    m->priority = head.priority;
+    m->collection = head.collection;
+    m->key.word[0] = head.key.word[0];
+    m->key.word[1] = head.key.word[1];
+    m->key.word[2] = head.key.word[2];
 }
 
 /* A reference to a blob with the payload's bytes: its own, or a copy. */

@@ -9,6 +9,10 @@ TEST(forwarding_is_bounded_after_much_balancing) {
     PASSES("forwarding", 5, "--tern-lb=rotate", "--tern-lb-period=1", "after_300_balancing_steps");
 }
 
+TEST(messages_wait_for_a_queued_insertion) {
+    PASSES("forwarding", 2, "--tern-lb=none", "behind_a_queued_insertion");
+}
+
 TEST(sizes_pass_2_gib) {
     static const char *const transports[] = {"--tern-transport=auto", ON_MPI};
     for (size_t i = 0; i < LENGTH(transports); i++)
@@ -37,6 +41,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(forwarding_is_bounded_after_a_long_tour),
         cmocka_unit_test(forwarding_is_bounded_after_much_balancing),
+        cmocka_unit_test(messages_wait_for_a_queued_insertion),
         cmocka_unit_test(sizes_pass_2_gib),
         cmocka_unit_test(memory_is_flat_over_a_million_broadcasts),
         cmocka_unit_test(memory_is_flat_over_ten_thousand_balanced_steps),

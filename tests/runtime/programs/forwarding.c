@@ -141,3 +141,54 @@ SPECIAL(after_300_balancing_steps) {
     tern_create_array(guide_init, tern_grid(1), trips, LENGTH(trips));
     return 1;
 }
+
+/* A parent on rank 0 inserts children on rank 1, whose queue is long, and writes to each at once.
+ */
+enum { CHILDREN = 20, CHORES = 2000 };
+
+struct relative {
+    char unused;
+};
+/* clang-format off */
+#define RELATIVE_ENTRIES(X) \
+    X(SIGNAL, relative_begin) X(SIGNAL, relative_toil) X(SIGNAL, relative_breed) \
+    X(SIGNAL, relative_idle) X(SIGNAL, relative_greet) X(PLACE, relative_place)
+/* clang-format on */
+PLAIN_OBJECT(relative, RELATIVE_ENTRIES);
+
+static int relative_place(UNUSED tern_ref relative, UNUSED int ranks) {
+    return 0;
+}
+
+static void relative_idle(UNUSED struct relative *self) {}
+
+static void relative_begin(UNUSED struct relative *self) {
+    for (int i = 0; i < CHORES; i++)
+        tern_signal(relative_toil, tern_self());
+    tern_signal(relative_breed, member(-1));
+}
+
+static void relative_toil(UNUSED struct relative *self) {
+    for (const double end = tern_time() + 20e-6; tern_time() < end;)
+        ;
+}
+
+static void relative_breed(UNUSED struct relative *self) {
+    for (int i = 0; i < CHILDREN; i++) {
+        tern_insert_signal(relative_idle, member(i), 1);
+        tern_signal(relative_greet, member(i));
+    }
+}
+
+static void relative_greet(UNUSED struct relative *self) {
+    CHECK(tern_get_stats().forwarded <= CHILDREN);
+    pass();
+}
+
+SPECIAL(behind_a_queued_insertion) {
+    const tern_collection family = tern_create_empty(relative, tern_sparse(1));
+    tern_insert_signal(relative_idle, tern_at(family, -1), 0);
+    tern_insert_signal(relative_begin, tern_at(family, -2), 1);
+    tern_commit(family);
+    return CHILDREN;
+}
