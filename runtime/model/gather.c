@@ -170,30 +170,46 @@ void tern_expect_(const tern_entry_ *entry, int64_t tag, size_t count) {
     expect(rt.object, entry->id, tag, count);
 }
 
+HOT struct stamp next_stamp(int64_t tag) {
+    struct object *sender = rt.object;
+    const uint64_t *key = sender->key.word;
+    return (struct stamp){tag,
+                          ++sender->serial,
+                          sender->collection ? sender->collection->id : 0,
+                          {{key[0], key[1], key[2]}}};
+}
+
+HOT void send_to_known(const struct collection *collection, const tern_entry_ *entry,
+                       const tern_ref *to, int64_t tag, struct payload payload) {
+    const union value slot = location_slot(collection, address_key(*to));
+    struct object *target = slot_object(slot, collection);
+    const struct stamp stamp = next_stamp(tag);
+    if (target)
+        hold(target, msg_new(send_head(MSG_TAGGED, entry, to), META_OF(&stamp), payload));
+    else
+        post(location_rank(collection, address_key(*to), slot), send_head(MSG_TAGGED, entry, to),
+             META_OF(&stamp), payload);
+}
+
+static __attribute__((noinline)) void send_slowly(const tern_entry_ *entry, const tern_ref *to,
+                                                  int64_t tag, struct payload payload) {
+    if (to->collection_ & ADDRESS_ALL)
+        fail("tern_send_tagged needs the address of one object, not tern_all");
+    const struct stamp stamp = next_stamp(tag);
+    send_routed(send_head(MSG_TAGGED, entry, to), META_OF(&stamp), payload);
+}
+
 void tern_send_tagged_(const tern_entry_ *entry, tern_ref to, int64_t tag, const void *items,
                        size_t count) {
     require_context("tern_send_tagged", IN_START | IN_HANDLER);
-    struct object *sender = rt.object;
-    const struct stamp stamp = {tag,
-                                ++sender->serial,
-                                sender->collection ? sender->collection->id : 0,
-                                {{sender->key.word[0], sender->key.word[1], sender->key.word[2]}}};
     const struct payload payload = handler_payload(entry, items, count);
-    const struct msg head = send_head(MSG_TAGGED, entry, &to);
     const struct collection *collection = collection_find(to.collection_);
-    telemetry_sent(to.collection_, head.key, payload.size);
-    if (unlikely(!collection || collection->type != entry->type || rt.after_always)) {
-        if (to.collection_ & ADDRESS_ALL)
-            fail("tern_send_tagged needs the address of one object, not tern_all");
-        send_routed(head, META_OF(&stamp), payload);
-        return;
-    }
-    const union value slot = location_slot(collection, head.key);
-    struct object *target = slot_object(slot, collection);
-    if (target)
-        hold(target, msg_new(head, META_OF(&stamp), payload));
+    telemetry_sent(to.collection_, address_key(to), payload.size);
+    if (unlikely(!collection || collection->type != entry->type || rt.after_always ||
+                 payload.size > MSG_INLINE))
+        send_slowly(entry, &to, tag, payload);
     else
-        post(location_rank(collection, head.key, slot), head, META_OF(&stamp), payload);
+        send_to_known(collection, entry, &to, tag, payload);
 }
 
 HOT bool sent_before(const struct msg *first, const struct msg *second) {

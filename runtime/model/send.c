@@ -23,7 +23,7 @@ void send_routed(struct msg head, struct meta meta, struct payload payload) {
          payload);
 }
 
-void send_to(const tern_entry_ *entry, tern_ref to, struct payload payload) {
+static void send_to(const tern_entry_ *entry, tern_ref to, struct payload payload) {
     if (to.collection_ & ADDRESS_ALL) {
         sequencer_broadcast(entry, to.collection_ & ~ADDRESS_ALL, payload);
         return;
@@ -41,8 +41,7 @@ void send_on_behalf(const tern_entry_ *entry, tern_ref to, struct payload payloa
         send_routed(send_head(MSG_SEND, entry, &to), NO_META, payload);
 }
 
-void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t count) {
-    require_context("tern_send", IN_SENDER);
+HOT void send_quickly(const tern_entry_ *entry, tern_ref to, const void *items, size_t count) {
     const struct payload payload = handler_payload(entry, items, count);
     const struct collection *collection = collection_find(to.collection_);
     if (unlikely(!collection || collection->type != entry->type || payload.size > MSG_INLINE)) {
@@ -54,6 +53,11 @@ void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t
     telemetry_sent(to.collection_, head.key, payload.size);
     post(location_rank(collection, head.key, location_slot(collection, head.key)), head, NO_META,
          payload);
+}
+
+void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t count) {
+    require_context("tern_send", IN_SENDER);
+    send_quickly(entry, to, items, count);
 }
 
 void send_after_birth(struct object *object, const struct msg *m) {
@@ -95,5 +99,5 @@ void tern_call_(tern_callback callback, const void *items, size_t count, size_t 
                 tern_number_ number) {
     require_context("tern_call", IN_SENDER);
     const tern_entry_ *entry = send_callback_entry(&callback, count, item_size, number);
-    send_to(entry, callback.to_, handler_payload(entry, items, count));
+    send_quickly(entry, callback.to_, items, count);
 }

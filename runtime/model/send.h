@@ -24,10 +24,7 @@ int send_believed_rank(const tern_entry_ *entry, uint64_t id, struct key key);
 /* Routes work to the rank where its target is believed to be. */
 void send_routed(struct msg head, struct meta meta, struct payload payload);
 
-/* To one object, or as a broadcast from the running code. */
-void send_to(const tern_entry_ *entry, tern_ref to, struct payload payload);
-
-/* The same from the runtime, when no code of the program is running. */
+/* To one object or as a broadcast, when no code of the program is running. */
 void send_on_behalf(const tern_entry_ *entry, tern_ref to, struct payload payload);
 
 /* The entry of a callback, which has to take such items. */

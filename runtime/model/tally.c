@@ -20,7 +20,9 @@ static size_t data_size(const struct tally *tally) {
 void tally_open(struct tally *tally, const struct terms *terms) {
     const tern_entry_ *entry = registry.entries[terms->entry];
     const tern_op op = registry.ops[terms->op];
-    *tally = (struct tally){.terms = *terms};
+    tally->terms = *terms;
+    tally->weight = tally->contributions = tally->follows = 0;
+    tally->data = NULL;
     tally->operation = entry ? operation_make(op, entry->number, entry->item_size)
                              : operation_make(op, TERN_UNSIGNED_, sizeof(uint64_t));
     const char *objection = operation_objection(&tally->operation);

@@ -78,7 +78,8 @@ HOT void transport_send(int rank, struct msg head, struct meta meta, struct payl
         }
     }
     /* Copies, so that the fast path's values can stay in registers. */
-    const struct msg slow_head = head;
+    struct msg slow_head;
+    msg_write(&slow_head, head, NO_META, NO_PAYLOAD);
     const struct payload slow_payload = payload;
     transport_send_slowly(rank, &slow_head, meta, &slow_payload);
 }
