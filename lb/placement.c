@@ -94,3 +94,12 @@ double lb_max_time(const lb_placement *placement) {
 double lb_time_within(const lb_placement *placement, double tolerance) {
     return lb_max(placement->mean * (1 + tolerance), placement->bound * (1 + tolerance / 4));
 }
+
+bool lb_overfills(const lb_placement *plan, const lb_placement *start) {
+    for (size_t r = 0; r < start->problem->rank_count; r++) {
+        const uint64_t limit = start->problem->ranks[r].memory;
+        if (limit && plan->ranks[r].bytes > limit && plan->ranks[r].bytes > start->ranks[r].bytes)
+            return true;
+    }
+    return false;
+}

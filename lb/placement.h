@@ -34,6 +34,9 @@ void lb_placement_free_clone(lb_placement *copy);
 
 double lb_max_time(const lb_placement *placement);
 
+/* Whether a plan takes some rank past its memory limit, and further than `start` has it. */
+bool lb_overfills(const lb_placement *plan, const lb_placement *start);
+
 /* The time that is `tolerance` above the mean. Where one rank or object holds the bound above the
  * mean, the other ranks have slack, so less of the tolerance is needed. */
 double lb_time_within(const lb_placement *placement, double tolerance);

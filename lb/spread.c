@@ -4,7 +4,7 @@
 #include "lb/strategy.h"
 
 /* Less imbalance than this is mostly noise, and each move away from the deal makes it last less. */
-static const double GOOD_ENOUGH = 1.04;
+static const double GOOD_ENOUGH = 0.029;
 
 static void deal(const tern_lb_problem *problem, int32_t *takers, tern_lb_object *dealt) {
     size_t count = 0;
@@ -20,32 +20,35 @@ static void deal(const tern_lb_problem *problem, int32_t *takers, tern_lb_object
     }
 }
 
-static bool has_memory_limit(const tern_lb_problem *problem) {
-    for (size_t rank = 0; rank < problem->rank_count; rank++)
-        if (problem->ranks[rank].memory)
-            return true;
-    return false;
+/* Leaves `*usable` false if the deal overfills a rank, and refine can't mend that. */
+static bool plan_deal(const lb_placement *start, int32_t *to, bool *usable) {
+    tern_lb_problem dealt = *start->problem;
+    tern_lb_object *objects = lb_array(dealt.object_count, sizeof *objects);
+    int32_t *takers = lb_array(dealt.rank_count, sizeof *takers);
+    lb_placement plan = {0};
+    bool ok = objects && takers;
+    if (ok) {
+        deal(start->problem, takers, objects);
+        dealt.objects = objects;
+        lb_present_placement(&dealt, to);
+        ok = lb_refine_until(&dealt, to, lb_time_within(start, GOOD_ENOUGH)) &&
+             lb_placement_init(&plan, start->problem, to);
+        *usable = ok && !lb_overfills(&plan, start);
+    }
+    lb_placement_free(&plan);
+    free(takers);
+    free(objects);
+    return ok;
 }
 
 bool lb_spread(const tern_lb_problem *problem, int32_t *to) {
-    tern_lb_object *objects = lb_array(problem->object_count, sizeof *objects);
-    int32_t *takers = lb_array(problem->rank_count, sizeof *takers);
-    bool ok = objects && takers;
-    if (ok) {
-        tern_lb_problem dealt = *problem;
-        dealt.objects = objects;
-        deal(problem, takers, objects);
-        lb_present_placement(&dealt, to);
-        lb_measures measures;
-        ok = lb_measure(&dealt, to, &measures) &&
-             lb_refine_until(&dealt, to, GOOD_ENOUGH * measures.mean);
-    }
-    free(takers);
-    free(objects);
-    lb_error unused;
-    if (!ok || !has_memory_limit(problem) || lb_check_plan(problem, to, &unused))
+    lb_placement start;
+    bool usable = false;
+    const bool ok = lb_placement_init(&start, problem, to) &&
+                    (start.largest <= 0 || plan_deal(&start, to, &usable));
+    lb_placement_free(&start);
+    if (!ok || usable)
         return ok;
-    /* The deal overfilled a rank, and refine couldn't mend that. */
     lb_present_placement(problem, to);
     return lb_refine(problem, to);
 }

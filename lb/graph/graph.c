@@ -43,10 +43,7 @@ static bool judge(candidate *c, const lb_placement *start, const lb_adjacency *g
     lb_placement now;
     if (!lb_placement_init(&now, problem, c->placement.to))
         return false;
-    c->allowed = true;
-    for (size_t r = 0; r < problem->rank_count; r++)
-        c->allowed &= now.ranks[r].bytes <= problem->ranks[r].memory ||
-                      now.ranks[r].bytes <= start->ranks[r].bytes || !problem->ranks[r].memory;
+    c->allowed = !lb_overfills(&now, start);
     c->time = lb_max_time(&now);
     c->traffic = traffic_of(&now, graph);
     lb_placement_free(&now);

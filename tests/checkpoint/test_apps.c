@@ -47,15 +47,16 @@ static void restarts_on_other_ranks(void **state) {
     }
 }
 
+/* Each run lasts many times as long as a checkpoint takes to reach the disk. */
 int main(void) {
     struct app apps[] = {
         {"pic",
-         LIST("--steps=150", "--grid=100", "--particles=20000", "--tiles=6x2", "--series=series"),
+         LIST("--steps=150", "--grid=100", "--particles=300000", "--tiles=6x2", "--series=series"),
          "particles"},
-        {"stencil", LIST("--steps=300", "--size=200", "--blocks=4x3"), NULL},
-        {"mesh", LIST("--steps=60", "--parts=13"), NULL},
-        {"amr", LIST("--steps=150", "--levels=3", "--series=series"), "blocks"},
-        {"queens", LIST("--n=13"), NULL},
+        {"stencil", LIST("--steps=600", "--size=600", "--blocks=4x3"), NULL},
+        {"mesh", LIST("--steps=400", "--parts=13"), NULL},
+        {"amr", LIST("--steps=150", "--levels=5", "--series=series"), "blocks"},
+        {"queens", LIST("--n=15", "--cutoff=4"), NULL},
     };
     struct CMUnitTest tests[sizeof apps / sizeof *apps];
     for (size_t i = 0; i < sizeof apps / sizeof *apps; i++)
