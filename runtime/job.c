@@ -164,6 +164,7 @@ void tern_close(void) {
     gathers_close();
     migration_close();
     archive_close();
+    chaos_close();
     configs_close();
     telemetry_close();
     vector_free(&rt.lent);

@@ -1,5 +1,6 @@
 #include "runtime/model/migration.h"
 
+#include "runtime/chaos.h"
 #include "runtime/model/archive.h"
 #include "runtime/model/broadcast.h"
 #include "runtime/model/gather.h"
@@ -137,6 +138,8 @@ void migration_receive(const struct msg *m) {
         location_attach(object, epoch);
         telemetry_join(object);
         telemetry.arrivals++;
+        if (m->origin == world.rank)
+            chaos_inspect(object);
     }
     collection_populate(space, m->key, epoch);
 

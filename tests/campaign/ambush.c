@@ -48,28 +48,67 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-bool ambush(pid_t victim, const char *const *prefixes, double seconds) {
-    struct watch watch = {
+static struct watch watch_for(pid_t victim, const char *const *prefixes) {
+    const struct watch watch = {
         unw_create_addr_space(&_UPT_accessors, 0), _UPT_create(victim), prefixes, {0}};
     unw_set_caching_policy(watch.space, UNW_CACHE_GLOBAL);
+    return watch;
+}
+
+static void end_watch(const struct watch *watch) {
+    _UPT_destroy(watch->process);
+    unw_destroy_addr_space(watch->space);
+}
+
+/* Returns the signal that halted it, which must still reach it; 0 for none, and -1 if it has ended.
+ */
+static long await_halt(pid_t victim) {
+    int status = 0;
+    if (waitpid(victim, &status, __WALL) != victim || !WIFSTOPPED(status))
+        return -1;
+    return status >> 16 || WSTOPSIG(status) == (SIGTRAP | 0x80) ? 0 : WSTOPSIG(status);
+}
+
+static long seize(pid_t victim) {
+    if (ptrace(PTRACE_SEIZE, victim, NULL, (long)PTRACE_O_TRACESYSGOOD))
+        return -1;
+    ptrace(PTRACE_INTERRUPT, victim, NULL, NULL);
+    return await_halt(victim);
+}
+
+/* Its parent hears of its death only after its tracer has. */
+static void release(pid_t victim, bool killed, long pending) {
+    if (killed || ptrace(PTRACE_DETACH, victim, NULL, pending))
+        waitpid(victim, NULL, __WALL);
+}
+
+bool ambush(pid_t victim, const char *const *prefixes, double seconds) {
+    struct watch watch = watch_for(victim, prefixes);
     bool killed = false;
-    for (const double end = now() + seconds; !killed && now() < end;) {
-        int status = 0;
-        if (ptrace(PTRACE_SEIZE, victim, NULL, NULL))
-            break;
-        ptrace(PTRACE_INTERRUPT, victim, NULL, NULL);
-        if (waitpid(victim, &status, __WALL) != victim || !WIFSTOPPED(status))
-            break;
+    long pending;
+    for (const double end = now() + seconds;
+         !killed && now() < end && (pending = seize(victim)) >= 0;) {
         killed = is_inside(&watch) && !kill(victim, SIGKILL);
-        /* A signal that stopped it instead must still reach it. Its parent hears of its death only
-         * after its tracer has. */
-        const long pending = status >> 16 ? 0 : WSTOPSIG(status);
-        if (killed || ptrace(PTRACE_DETACH, victim, NULL, pending))
-            waitpid(victim, NULL, __WALL);
-        else
-            usleep(BETWEEN_LOOKS_MICROSECONDS);
+        release(victim, killed, pending);
+        usleep(BETWEEN_LOOKS_MICROSECONDS);
     }
-    _UPT_destroy(watch.process);
-    unw_destroy_addr_space(watch.space);
+    end_watch(&watch);
+    return killed;
+}
+
+bool ambush_after(pid_t trigger, pid_t victim, const char *const *prefixes, unsigned skipped,
+                  double seconds) {
+    struct watch watch = watch_for(victim, prefixes);
+    bool killed = false;
+    long pending = seize(victim);
+    kill(trigger, SIGKILL);
+    for (const double end = now() + seconds; !killed && pending >= 0 && now() < end;) {
+        ptrace(PTRACE_SYSCALL, victim, NULL, pending);
+        pending = await_halt(victim);
+        killed = pending >= 0 && is_inside(&watch) && !skipped-- && !kill(victim, SIGKILL);
+    }
+    if (pending >= 0)
+        release(victim, killed, pending);
+    end_watch(&watch);
     return killed;
 }

@@ -9,4 +9,9 @@
  * one of `prefixes`. Returns false if it ends first, or the time runs out. */
 bool ambush(pid_t victim, const char *const *prefixes, double seconds);
 
+/* For a moment too short to sample. Kills `trigger`, and then halts the victim on its way into and
+ * out of each system call; of the halts inside such a function, it lets `skipped` pass. */
+bool ambush_after(pid_t trigger, pid_t victim, const char *const *prefixes, unsigned skipped,
+                  double seconds);
+
 #endif

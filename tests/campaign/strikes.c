@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double AMBUSH_SECONDS = 3, RECOVERY_AMBUSH_SECONDS = 0.5;
+static const double AMBUSH_SECONDS = 3;
 
-enum { LONGEST_LULL_MICROSECONDS = 20000 };
+enum { LONGEST_LULL_MICROSECONDS = 20000, LEAST_HALTS_A_RECOVERY = 12 };
 
 struct target {
     struct job *job;
@@ -95,9 +95,10 @@ static bool kill_in_balancing(const struct target *t) {
 }
 
 static bool kill_in_recovery(const struct target *t) {
-    return take_checkpoint(t) && kill_victim(t) &&
-           ambush(job_pid(t->job, "standby", draw(t->random, t->ranks)), LIST("recovery_run"),
-                  RECOVERY_AMBUSH_SECONDS);
+    return take_checkpoint(t) &&
+           ambush_after(job_pid(t->job, "ranks", t->victim),
+                        job_pid(t->job, "standby", draw(t->random, t->ranks)), LIST("recovery_run"),
+                        (unsigned)draw(t->random, LEAST_HALTS_A_RECOVERY), AMBUSH_SECONDS);
 }
 
 static bool freeze(const struct target *t) {

@@ -88,8 +88,9 @@ TEST(a_lone_rank_explains_itself_too) {
 
 TEST(chaos_exposes_a_forgotten_field) {
     PASSES("faults", 0, "forget_a_field");
-    assert_refused(ATTEMPT("faults", 0, "forget_a_field", "--tern-chaos=1"),
-                   "runtime-faults: ", LIST("a field was lost"));
+    const struct outcome *o = ATTEMPT("faults", 0, "forget_a_field", "--tern-chaos=1");
+    assert_refused(o, "runtime-faults: ", LIST("a field was lost"));
+    assert_complained(o, "_serialise leave out a field?");
 }
 
 static const struct outcome *with_shared_memory(const char *size, const char *flag) {
