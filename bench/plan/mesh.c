@@ -4,9 +4,13 @@
 #include "lb/random.h"
 #include "mesh/cut.h"
 
+#include <math.h>
 #include <metis.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+static const double BALANCED = 1.03;
+enum { SEEDS = 100 };
 
 /* A part's load is its work on links, and a halo has a double for each ghost. */
 static void add_part(lb_case *c, const struct cut *cut, int32_t part) {
@@ -39,8 +43,8 @@ static lb_case cut_into_objects(const struct graph *graph, int32_t parts, size_t
     return c;
 }
 
-/* METIS with its defaults, minimising bytes; part p goes to rank p. */
-static bool plain_metis(const tern_lb_problem *problem, int32_t *to) {
+/* Minimises bytes; part p goes to rank p. */
+static bool run_metis(const tern_lb_problem *problem, idx_t *options, int32_t *to) {
     idx_t count = (idx_t)problem->object_count;
     idx_t *first = app_allocate(problem->object_count + 1, sizeof *first);
     idx_t *load = app_allocate(problem->object_count, sizeof *load);
@@ -63,7 +67,7 @@ static bool plain_metis(const tern_lb_problem *problem, int32_t *to) {
     idx_t parts = (idx_t)problem->rank_count;
     idx_t cut = 0;
     const int status = METIS_PartGraphKway(&count, &constraints, first, other, load, NULL, bytes,
-                                           &parts, NULL, NULL, NULL, &cut, to);
+                                           &parts, NULL, NULL, options, &cut, to);
     free(first);
     free(load);
     free(other);
@@ -71,14 +75,38 @@ static bool plain_metis(const tern_lb_problem *problem, int32_t *to) {
     return status == METIS_OK;
 }
 
+static bool plain_metis(const tern_lb_problem *problem, int32_t *to) {
+    return run_metis(problem, NULL, to);
+}
+
+static double best_metis_balance(const tern_lb_problem *problem) {
+    int32_t *to = app_allocate(problem->object_count, sizeof *to);
+    idx_t options[METIS_NOPTIONS];
+    METIS_SetDefaultOptions(options);
+    double best = INFINITY;
+    for (idx_t seed = 1; seed <= SEEDS; seed++) {
+        lb_measures measures;
+        options[METIS_OPTION_SEED] = seed;
+        if (run_metis(problem, options, to) && lb_measure(problem, to, &measures))
+            best = fmin(best, lb_over_mean(&measures, measures.max));
+    }
+    free(to);
+    return best;
+}
+
 /* Returns the ratio of bytes moved. `to` gets the plain partition. */
 static double compare(const lb_case *c, const char *name, const char *source, int32_t *to) {
     const lb_trial ours = best_trial(&c->problem, lb_graph, 1, NULL);
     const lb_trial plain = best_trial(&c->problem, plain_metis, 1, to);
-    report(words("%s-balance", name), imbalance(&ours), "max/mean", 1.03,
+    report(words("%s-balance", name), imbalance(&ours), "max/mean", BALANCED,
            words("%s; plain METIS reaches %.3f", source, imbalance(&plain)));
     report(words("%s-traffic", name), ours.after.off_rank / plain.after.off_rank, "ratio", 1.1,
            words("off-rank bytes over plain METIS's; planned in %.1f ms", 1e3 * ours.seconds));
+    if (imbalance(&plain) > BALANCED)
+        report(words("%s-metis-best-balance", name), best_metis_balance(&c->problem), "max/mean",
+               NAN,
+               words("the best of %d seeds, since the partition compared with is out of balance",
+                     SEEDS));
     return ours.after.moved == 0 ? 0
                                  : (double)ours.after.moved_bytes / (double)plain.after.moved_bytes;
 }
