@@ -174,9 +174,9 @@ static const struct bench_case faults[] = {
     {"recover-host", SURVIVOR(MIB, .laps = 2, .variant = HOST_LOST), .two_hosts = true,
      .floor = floor_three_cold_copies, .goals = {{ALLOWANCE, 1}}},
     {"stencil-run", 2, STENCIL(300), SUPERVISED(CHECKPOINTS(0))},
-    {"stencil-long", 2, STENCIL(1800), SUPERVISED(CHECKPOINTS(1))},
+    {"stencil-long", 2, STENCIL(3000), SUPERVISED(CHECKPOINTS(1))},
     {"pic-run", 2, PIC(400, 1000000, GEOMETRIC), SUPERVISED(CHECKPOINTS(0))},
-    {"pic-long", 2, PIC(2000, 1000000, GEOMETRIC), SUPERVISED(CHECKPOINTS(1))},
+    {"pic-long", 2, PIC(3000, 1000000, GEOMETRIC), SUPERVISED(CHECKPOINTS(1))},
     {0}};
 
 const struct group groups[] = {

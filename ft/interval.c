@@ -20,5 +20,5 @@ double interval_best(double cost, double mtbf) {
 }
 
 double interval_first_cost(uint64_t bytes) {
-    return 0.5e-3 + 1e-9 * (double)bytes;
+    return 0.5e-3 + 2e-9 * (double)bytes;
 }

@@ -21,6 +21,8 @@ static const double LONGEST_WAIT = 250;
 /* Another strategy is worth a try while the present one loses this much of the time. */
 static const double POOR_OVERHEAD = 0.04;
 static const double RETRY_COSTS = 5;
+/* Scores are noisy, so the earlier of two strategies gives way only to a clear lead. */
+static const double CLEAR_LEAD = 2;
 /* Where messages take this much of the time, placement has to mind them. */
 static const double TALKATIVE = 0.12;
 static const double CARELESS_SHARE = 1;
@@ -144,7 +146,7 @@ static double message_share(const struct meta_survey *survey) {
 }
 
 static double byte_share(const struct meta_survey *survey) {
-    return (survey->one_host ? 0.05e-9 : 1e-9) * survey->bytes / survey->work;
+    return (survey->one_host ? 0.02e-9 : 1e-9) * survey->bytes / survey->work;
 }
 
 /* Keeps to what has lost least. While that is poor, each other strategy gets a try, and another
@@ -169,7 +171,7 @@ static enum meta_strategy pick(const struct meta *meta, const struct meta_survey
         return best;
     for (size_t i = 1; i < sizeof options / sizeof *options; i++)
         if (meta->records[options[i]].tries &&
-            meta->records[options[i]].overhead < meta->records[best].overhead)
+            CLEAR_LEAD * meta->records[options[i]].overhead < meta->records[best].overhead)
             best = options[i];
     for (size_t i = 0;
          meta->records[best].overhead > POOR_OVERHEAD && i < sizeof options / sizeof *options;
