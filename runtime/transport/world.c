@@ -8,6 +8,8 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct world world;
@@ -164,13 +166,28 @@ void world_agree(const struct text *problem) {
     world_exit(1);
 }
 
+static bool is_unread_pipe(int descriptor) {
+    struct stat file;
+    int unread;
+    return !fstat(descriptor, &file) && S_ISFIFO(file.st_mode) &&
+           !ioctl(descriptor, FIONREAD, &unread) && unread > 0;
+}
+
+/* MPICH's launcher drops what it hasn't yet read when it hears of an abort. */
+static void abort_after_output(int status) {
+    for (int ms = 0; ms < 2000 && (is_unread_pipe(STDERR_FILENO) || is_unread_pipe(STDOUT_FILENO));
+         ms++)
+        usleep(1000);
+    MPI_Abort(MPI_COMM_WORLD, status);
+}
+
 void world_exit(int status) {
     int ranks;
     (void)fflush(NULL);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     /* Finalising would wait for the program's other ranks, which know nothing of this. */
     if (world.ranks && ranks != world.ranks)
-        MPI_Abort(MPI_COMM_WORLD, status);
+        abort_after_output(status);
     finalise();
     _exit(status);
 }
@@ -178,6 +195,6 @@ void world_exit(int status) {
 void world_abort(void) {
     (void)fflush(NULL);
     if (world.ranks > 1)
-        MPI_Abort(MPI_COMM_WORLD, 1);
+        abort_after_output(1);
     _exit(1);
 }
