@@ -36,7 +36,7 @@ pkg_check_modules(BROTLI REQUIRED IMPORTED_TARGET libbrotlidec libbrotlienc)
 find_library(METIS_LIBRARY metis REQUIRED)
 
 enable_testing()
-foreach(part lb ft runtime tools apps bench tests)
+foreach(part lb ft power runtime tools apps bench tests)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -24,10 +24,18 @@ set_source_files_properties(cases.c PROPERTIES COMPILE_OPTIONS -Wno-missing-fiel
 
 include(peers/charm.cmake)
 include(peers/stencil.cmake OPTIONAL)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plan/CMakeLists.txt)
-  add_subdirectory(plan)
-endif()
-foreach(program tern-command tern-bench-rsh tern-bench-plan stencil-mpi stencil pic amr)
+
+add_library(bench_figures STATIC driver/figures.c)
+target_link_libraries(bench_figures PUBLIC bench_support PkgConfig::JANSSON)
+target_compile_definitions(bench_figures PRIVATE MPIEXEC="${MPIEXEC_EXECUTABLE}")
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+foreach(group IN LISTS groups)
+  get_filename_component(group ${group} DIRECTORY)
+  add_subdirectory(${group})
+  add_dependencies(tern-bench tern-bench-${group})
+endforeach()
+
+foreach(program tern-command tern-bench-rsh stencil-mpi stencil pic amr)
   if(TARGET ${program})
     add_dependencies(tern-bench ${program})
   endif()

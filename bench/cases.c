@@ -187,6 +187,11 @@ const struct group groups[] = {
     {"balancing", balancing},
     {"faults", faults},
     {"planning", NULL},
+    {"resizing", NULL},
+    {"scheduling", NULL},
+    {"power", NULL},
+    {"observing", NULL},
+    {"tuning", NULL},
     {0}};
 
 /* clang-format on */

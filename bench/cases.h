@@ -69,7 +69,7 @@ struct bench_case {
 
 struct group {
     const char *name;
-    const struct bench_case *cases; /* up to one without a name; NULL for tern-bench-plan's */
+    const struct bench_case *cases; /* up to one without a name; NULL for tern-bench-NAME's */
 };
 
 /* Up to one without a name. */

@@ -187,7 +187,7 @@ static void run_group(struct bench *bench, const struct request *request,
         headed = true;
     }
     if (whole && !group->cases) {
-        report_planning(bench, group->name);
+        report_figures(bench, group->name);
     }
     for (const struct bench_case *which = group->cases; which && which->name; which++) {
         if (!is_named(request, which->name) &&

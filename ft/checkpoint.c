@@ -213,6 +213,7 @@ static void close_ft(void) {
 }
 
 const struct controller ft_controller = {
+    .name = "ft",
     .open = open_ft,
     .begin = begin,
     .restore = restore,

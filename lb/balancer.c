@@ -257,6 +257,7 @@ static void end_run(int status) {
 }
 
 const struct controller lb_controller = {
+    .name = "lb",
     .open = open_balancer,
     .begin = begin,
     .observe = observe,

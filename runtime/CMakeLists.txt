@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-file(GLOB controllers CONFIGURE_DEPENDS ../lb/balancer*.c ../lb/meta*.c ../ft/*.c)
+file(GLOB controllers CONFIGURE_DEPENDS ../lb/balancer*.c ../lb/meta*.c ../ft/*.c
+                                        ../power/controller*.c)
 list(FILTER controllers EXCLUDE REGEX "/ft/(part|disk)\\.c$")
 
 # The objects are a target of their own so that unit tests can reach hidden functions.
@@ -11,7 +12,7 @@ target_include_directories(tern_objects PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_S
 target_compile_options(tern_objects PRIVATE -fno-plt -fno-semantic-interposition
                                             -fno-tree-slp-vectorize)
 set_source_files_properties(model/address.c PROPERTIES COMPILE_OPTIONS -ftree-slp-vectorize)
-target_link_libraries(tern_objects PUBLIC tern_lb MPI::MPI_C PkgConfig::HWLOC PkgConfig::UNWIND
+target_link_libraries(tern_objects PUBLIC tern_lb tern_power MPI::MPI_C PkgConfig::HWLOC PkgConfig::UNWIND
                                           PkgConfig::XXHASH PkgConfig::JANSSON tern_checkpoint_files
                                           Threads::Threads ${CMAKE_DL_LIBS} m)
 

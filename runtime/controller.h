@@ -11,14 +11,38 @@
 #include "runtime/options.h"
 #include "runtime/telemetry.h"
 
-/* Any hook but the first may be NULL. */
+#include <jansson.h>
+
+/* Any hook may be NULL.
+ *
+ * A rank is a process that isn't masked. So after a mask tern_rank and tern_ranks differ, and
+ * another process may be the root, which is rank 0. A controller sees that as it sees a new
+ * generation: `save` and `stop` on the old ranks, then `start` on the new. */
 struct controller {
+    const char *name; /* in checkpoints */
     /* On every rank, in this order. Each writes to `problem` if the job can't go on. `open` checks
      * the options and changes nothing outside the process, which may be only a standby. */
     void (*open)(const struct options *options, struct text *problem);
     void (*begin)(struct text *problem);
     /* On every rank, in the pause before a run. Sets `*restored` if there is to be no start. */
     void (*restore)(bool *restored);
+    /* On every rank, in a pause, so they can be collective. No hook below is called before `start`
+     * or after `stop`, except the last three. Every rank gets what the root last saved, or NULL;
+     * the value is on loan. Notes that are on their way at a `stop` may be lost. */
+    void (*start)(const json_t *saved);
+    void (*stop)(void);
+    /* Likewise, for each checkpoint and before each `stop`. The root returns a new value, which
+     * should be small, or NULL. */
+    json_t *(*save)(void);
+    /* On the root: an event, on loan; see controller_announce. */
+    void (*hear)(const json_t *event);
+    /* On the root: a request from the job's socket. Returns a new answer, or NULL if the request is
+     * not this controller's. */
+    json_t *(*answer)(const json_t *request);
+    /* On the root: whether something is under way that a mask has to wait for. */
+    bool (*is_busy)(void);
+    /* On every rank, in a pause: fits the objects to the capacities, whatever the policy. */
+    void (*fit)(void);
     /* On the root, between two handlers. */
     void (*observe)(const struct summary *summary);
     /* On every rank, between two handlers: when it has asked to be woken, and with a message. */
@@ -56,9 +80,21 @@ enum { CONTROLLER_LONGEST_HEAD = 2048 };
 void controller_send(const struct controller *from, int rank, const void *head, size_t head_size,
                      const void *bytes, size_t size);
 
-/* The lowest rank on this host, and how many it has. */
+/* From the root: tells all controllers, and the job's subscribers, what has happened. Takes the
+ * details over; they may be NULL. docs/protocol.md lists the kinds. The event is the details with
+ * "event": kind, "time" since the job began, "seconds" that it held the program up, and "reason".
+ */
+void controller_announce(const char *kind, double time, double seconds, const char *reason,
+                         json_t *details);
+
+/* The lowest rank on this host, how many it has, and each of them in order. */
 int controller_host(void);
 int controller_host_ranks(void);
+int controller_host_rank(int position);
+
+/* This process's number as it was launched, which no mask changes, and how many there are. */
+int controller_process(void);
+int controller_processes(void);
 
 /* When this pause began to hold the program up, as tern_time gives it. */
 double pause_began(void);

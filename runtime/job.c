@@ -123,6 +123,7 @@ int tern_run(tern_start *start) {
     collective_meet();
     bool restored = false;
     CONTROLLERS_EACH(restore, (&restored));
+    controllers_start();
     if (world.rank == ROOT && start && !restored)
         run_start_callback(start);
     /* The first follows the configuration down the tree; after the second, all ranks have it. */
@@ -136,6 +137,7 @@ int tern_run(tern_start *start) {
         scheduler_run();
     } while (pause_run(&status));
 
+    controllers_stop();
     scheduler_await_sent();
     crash_close();
     context = BETWEEN_RUNS;
@@ -145,6 +147,7 @@ int tern_run(tern_start *start) {
 void tern_close(void) {
     require_between_runs("tern_close");
     CONTROLLERS_EACH(close, ());
+    controllers_keep(NULL);
     outputs_close();
     crash_open();
     collections_close();

@@ -1,7 +1,6 @@
-#include "runtime/options.h"
+#include "runtime/options/flag.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,103 +8,75 @@
 
 static const char PREFIX[] = "--tern-";
 
-static bool read_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    return isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most;
-}
-
-static bool read_seconds(const char *text, double *seconds) {
-    char *end;
-    *seconds = strtod(text, &end);
-    return !*end && *seconds >= 1e-3 && *seconds <= 1e9;
-}
-
-static bool read_either(const char *text, const char *no, const char *yes, bool *choice) {
-    *choice = !strcasecmp(text, yes);
-    return *choice || !strcasecmp(text, no);
-}
-
-static bool read_text(const char *text, char *to, size_t room) {
-    return *text && (size_t)snprintf(to, room, "%s", text) < room;
-}
-
 static bool set_lb(struct options *options, const char *text) {
-    return read_text(text, options->lb, sizeof options->lb);
+    return flag_read_text(text, options->lb, sizeof options->lb);
 }
 
 static bool set_lb_period(struct options *options, const char *text) {
     options->lb_period = 0;
-    return !strcasecmp(text, "auto") || read_number(text, 1, INT64_MAX, &options->lb_period);
+    return !strcasecmp(text, "auto") || flag_read_number(text, 1, INT64_MAX, &options->lb_period);
 }
 
 static bool set_lb_memory(struct options *options, const char *text) {
-    const bool good = read_number(text, 1, UINT32_MAX, &options->lb_memory);
+    const bool good = flag_read_number(text, 1, UINT32_MAX, &options->lb_memory);
     options->lb_memory <<= 20;
     return good;
 }
 
 static bool set_lb_dump(struct options *options, const char *text) {
-    return read_text(text, options->lb_dump, sizeof options->lb_dump);
+    return flag_read_text(text, options->lb_dump, sizeof options->lb_dump);
 }
 
 static bool set_lb_log(struct options *options, const char *text) {
-    return read_either(text, "0", "1", &options->lb_log);
+    return flag_read_either(text, "0", "1", &options->lb_log);
 }
 
 static bool set_checkpoint(struct options *options, const char *text) {
     bool off;
-    if (!read_either(text, "auto", "off", &off))
-        return read_seconds(text, &options->checkpoint_seconds);
+    if (!flag_read_either(text, "auto", "off", &off))
+        return flag_read_real(text, 1e-3, 1e9, &options->checkpoint_seconds);
     options->checkpoint_seconds = off ? CHECKPOINT_OFF : CHECKPOINT_AUTO;
     return true;
 }
 
 static bool set_mtbf(struct options *options, const char *text) {
-    return read_seconds(text, &options->mtbf);
+    return flag_read_real(text, 1e-3, 1e9, &options->mtbf);
 }
 
 static bool set_checkpoint_dir(struct options *options, const char *text) {
-    return read_text(text, options->checkpoint_dir, sizeof options->checkpoint_dir);
+    return flag_read_text(text, options->checkpoint_dir, sizeof options->checkpoint_dir);
 }
 
 static bool set_restart(struct options *options, const char *text) {
-    return read_text(text, options->restart, sizeof options->restart);
+    return flag_read_text(text, options->restart, sizeof options->restart);
 }
 
 static bool set_job(struct options *options, const char *text) {
-    return read_text(text, options->job, sizeof options->job);
+    return flag_read_text(text, options->job, sizeof options->job);
 }
 
 static bool set_chaos(struct options *options, const char *text) {
     options->chaos = true;
-    return read_number(text, 0, UINT64_MAX, &options->chaos_seed);
+    return flag_read_number(text, 0, UINT64_MAX, &options->chaos_seed);
 }
 
 static bool set_transport(struct options *options, const char *text) {
-    return read_either(text, "auto", "mpi", &options->only_mpi);
+    return flag_read_either(text, "auto", "mpi", &options->only_mpi);
 }
 
 static bool set_bind(struct options *options, const char *text) {
-    return read_either(text, "auto", "none", &options->unbound);
+    return flag_read_either(text, "auto", "none", &options->unbound);
 }
 
 static bool set_counter_start(struct options *options, const char *text) {
-    return read_number(text, 0, (uint64_t)1 << 38, &options->counter_start);
+    return flag_read_number(text, 0, (uint64_t)1 << 38, &options->counter_start);
 }
 
 static bool set_help(struct options *options, const char *text) {
-    return read_either(text, "0", "1", &options->help);
+    return flag_read_either(text, "0", "1", &options->help);
 }
 
-static const struct flag {
-    const char *name;
-    const char *value; /* NULL for a switch */
-    bool (*set)(struct options *options, const char *text);
-    const char *expected;
-    const char *help;
-} flags[] = {
+static const struct flag main_flags[] = {
     {"tern-lb", "STRATEGY", set_lb, "a strategy's name",
      "auto (default), none, greedy, refine, graph, diffuse, spread, rotate, or the program's own"},
     {"tern-lb-period", "auto|STEPS", set_lb_period, "auto or a number of steps from 1 up",
@@ -126,6 +97,10 @@ static const struct flag {
      "start from the newest checkpoint there, on any number of ranks"},
     {"tern-job", "NAME", set_job, "a name of up to 63 characters",
      "under tern run, the name that the tern command finds the job by"},
+    {0},
+};
+
+static const struct flag last_flags[] = {
     {"tern-chaos", "SEED", set_chaos, "a whole number from 0 up",
      "shuffle delivery, and serialise and move objects at random, to expose a program's bugs"},
     {"tern-transport", "auto|mpi", set_transport, "auto or mpi",
@@ -135,7 +110,21 @@ static const struct flag {
     {"tern-counter-start", "N", set_counter_start, "a number from 0 to 2^38",
      "start Tern's own counters at N, to test large counts"},
     {"tern-help", NULL, set_help, "0 or 1", "print this and exit"},
+    {0},
 };
+
+enum { MOST_FLAGS = 64 };
+
+/* NULL past the last. */
+static const struct flag *flag_at(size_t position) {
+    static const struct flag *const lists[] = {main_flags, power_flags, report_flags, tuning_flags,
+                                               last_flags};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct flag *flag = lists[i]; flag->name; flag++)
+            if (!position--)
+                return flag;
+    return NULL;
+}
 
 /* Spaces and line ends creep into job scripts. */
 static bool apply(struct options *options, const struct flag *flag, const char *value) {
@@ -160,7 +149,8 @@ static void complain(struct text *problem, const char *dashes, const char *name,
 }
 
 static void read_environment(struct options *options, struct text *problem) {
-    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+    const struct flag *flag;
+    for (size_t at = 0; (flag = flag_at(at)); at++) {
         char name[32] = "";
         for (size_t i = 0; flag->name[i]; i++)
             name[i] = (char)(flag->name[i] == '-' ? '_' : toupper(flag->name[i]));
@@ -172,17 +162,19 @@ static void read_environment(struct options *options, struct text *problem) {
 
 /* Reads the flag in words[1], and returns how many words it took. */
 static int read_flag(struct options *options, int count, char **words, struct text *problem) {
-    struct option known[COUNT_OF(flags) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        known[i] = (struct option){flags[i].name,
-                                   flags[i].value ? required_argument : optional_argument, NULL, 0};
+    struct option known[MOST_FLAGS + 1] = {0};
+    const struct flag *flag;
+    for (size_t i = 0; i < MOST_FLAGS && (flag = flag_at(i)); i++)
+        known[i] = (struct option){flag->name, flag->value ? required_argument : optional_argument,
+                                   NULL, 0};
     int index = 0;
     optind = 0;
     const int found = getopt_long(count, words, "+:", known, &index);
     if (found == 0) {
         const char *value = optarg ? optarg : "1";
-        if (!apply(options, &flags[index], value))
-            complain(problem, "--", flags[index].name, value, &flags[index]);
+        flag = flag_at((size_t)index);
+        if (!apply(options, flag, value))
+            complain(problem, "--", flag->name, value, flag);
     } else if (!problem->length) {
         text_add(problem,
                  found == ':' ? "%.80s needs a value; see --tern-help"
@@ -215,7 +207,8 @@ void options_read(struct options *options, int *argc, char **argv, struct text *
 void options_print_help(FILE *to) {
     (void)fprintf(to, "Tern's flags. Each can be set in the environment too: --tern-lb-period as "
                       "TERN_LB_PERIOD.\n\n");
-    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+    const struct flag *flag;
+    for (size_t at = 0; (flag = flag_at(at)); at++)
         (void)fprintf(to, "  --%s%s%s\n      %s\n", flag->name, flag->value ? "=" : "",
                       flag->value ? flag->value : "", flag->help);
 }

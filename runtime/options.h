@@ -3,6 +3,9 @@
 #define RUNTIME_OPTIONS_H
 
 #include "runtime/base/text.h"
+#include "runtime/options/power.h"
+#include "runtime/options/report.h"
+#include "runtime/options/tuning.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -18,6 +21,9 @@ struct options {
     uint64_t chaos_seed, counter_start;
     char lb[64], job[64];
     char lb_dump[PATH_MAX], checkpoint_dir[PATH_MAX], restart[PATH_MAX];
+    struct power_options power;
+    struct report_options report;
+    struct tuning_options tuning;
     bool lb_log, chaos, only_mpi, unbound, help;
     bool lb_is_variable; /* it came from the environment */
     bool embedded;       /* no flag: the program called tern_open */

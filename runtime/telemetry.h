@@ -3,6 +3,8 @@
 #ifndef RUNTIME_TELEMETRY_H
 #define RUNTIME_TELEMETRY_H
 
+#include "runtime/telemetry/machine.h"
+
 #include <tern.h>
 
 /* The whole job over a short window. It travels up the tree while the program runs. */
@@ -19,8 +21,10 @@ struct summary {
     uint64_t marks;      /* steps that objects ended in the window */
     uint64_t handlers;   /* that ran in the window */
     uint64_t steppers, objects;
-    uint64_t unborn; /* objects that have yet to run their first entry */
-    uint64_t step;   /* the highest that an object has reached */
+    uint64_t unborn;   /* objects that have yet to run their first entry */
+    uint64_t stranded; /* objects on ranks of capacity 0 */
+    uint64_t commands; /* changes of capacity that were ordered, ever */
+    uint64_t step;     /* the highest that an object has reached */
 };
 
 /* The objects of one index. */

@@ -7,10 +7,12 @@ function(tern_add_program name)
   target_link_libraries(${name} PRIVATE tern m)
 endfunction()
 
-# tern_add_test(NAME SOURCES ... [LIBRARIES ...] [PROGRAMS targets it launches] [SECONDS limit])
-# A cmocka test, as build/bin/test-NAME, with support/ on its include path.
+# tern_add_test(NAME SOURCES ... [LIBRARIES ...] [PROGRAMS targets it launches] [SECONDS limit]
+#               [ONCE])
+# A cmocka test, as build/bin/test-NAME, with support/ on its include path. ONCE keeps a slow test that
+# no choice of MPI or sanitizer bears on out of the runs for those.
 function(tern_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SECONDS "SOURCES;LIBRARIES;PROGRAMS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg ONCE SECONDS "SOURCES;LIBRARIES;PROGRAMS")
   if(NOT arg_SECONDS)
     set(arg_SECONDS 300)
   endif()
@@ -21,6 +23,9 @@ function(tern_add_test name)
   endif()
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_SECONDS})
+  if(arg_ONCE)
+    set_tests_properties(${name} PROPERTIES LABELS once)
+  endif()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -8,6 +8,9 @@ int run_main(int argc, char **argv);
 int status_main(int argc, char **argv);
 int checkpoint_main(int argc, char **argv);
 int stop_main(int argc, char **argv);
+int sched_main(int argc, char **argv);
+int power_main(int argc, char **argv);
+int report_main(int argc, char **argv);
 int agent_main(int argc, char **argv);
 int replay_main(int argc, char **argv);
 

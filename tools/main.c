@@ -14,6 +14,9 @@ static const struct command {
     {"status", "show a running job", status_main},
     {"checkpoint", "have a job take a checkpoint now", checkpoint_main},
     {"stop", "save a job to disk and end it", stop_main},
+    {"sched", "run a queue of jobs that shrink and grow, or replay a workload trace", sched_main},
+    {"power", "show what this host can measure and control, or cap a job's power", power_main},
+    {"report", "summarise or draw a job's report or trace", report_main},
     {"agent", NULL, agent_main},
     {"replay", "try load-balancing strategies on recorded or synthetic loads", replay_main},
 };

@@ -9,13 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Each MPI ignores the other's variables. The driver binds ranks itself, the same way for all. */
-static const char EVERYWHERE[] =
-    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 "
-    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
-    "OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none "
-    "OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_PLUGINS_PATH=/nonexistent";
-static const char ONE_HOST[] = "OMPI_MCA_btl=self,vader UCX_TLS=self,sm,tcp";
 static const char TWO_HOSTS[] =
     "OMPI_MCA_btl=self,tcp UCX_TLS=self,tcp OMPI_MCA_plm_rsh_agent=tern-bench-rsh "
     "PRTE_MCA_plm_ssh_agent=tern-bench-rsh HYDRA_LAUNCHER=ssh OMPI_MCA_rtc=^hwloc";
@@ -172,8 +165,8 @@ static void add_supervisor(struct command *command, const struct bench *bench,
 
 static struct command environment_of(const struct bench *bench, const struct bench_case *which) {
     struct command environment = {0};
-    add_words(&environment, EVERYWHERE);
-    add_words(&environment, which->two_hosts ? TWO_HOSTS : ONE_HOST);
+    add_words(&environment, MPI_EVERYWHERE);
+    add_words(&environment, which->two_hosts ? TWO_HOSTS : MPI_ONE_HOST);
     for (const char *const *name = INTERFACE_VARIABLES; *name; name++) {
         add_word(&environment, "%s=%s", *name, which->two_hosts ? HOST_LINK : "lo");
     }

@@ -140,10 +140,11 @@ static bool add_plan(struct bench *bench, const char *group, const char *line) {
     return name != NULL;
 }
 
-void report_planning(struct bench *bench, const char *group) {
-    static const char program[] = "tern-bench-plan";
+void report_figures(struct bench *bench, const char *group) {
+    char program[64];
+    snprintf(program, sizeof program, "tern-bench-%s", group);
     if (!have_program(bench, program)) {
-        add_row(bench, new_row(group, group, "skipped", "tern-bench-plan is not built"),
+        add_row(bench, new_row(group, group, "skipped", "its program is not built"),
                 print_plan_row);
         return;
     }

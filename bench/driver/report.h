@@ -7,8 +7,8 @@
 /* A row for each goal and state. */
 void report_contest(struct bench *bench, const char *group, const struct contest *contest);
 
-/* Runs tern-bench-plan, and reports its lines. */
-void report_planning(struct bench *bench, const char *group);
+/* Runs tern-bench-planning, and reports its lines. */
+void report_figures(struct bench *bench, const char *group);
 
 /* table.c */
 void print_heading(const struct group *group);

@@ -4,11 +4,65 @@
 #include "runtime/registry.h"
 
 /* The runtime knows its controllers by this table alone. */
-extern const struct controller ft_controller, lb_controller;
+extern const struct controller ft_controller, power_controller, lb_controller, tuning_controller,
+    report_controller;
 
-const struct controller *const controllers[] = {&ft_controller, &lb_controller, NULL};
+const struct controller *const controllers[] = {&ft_controller,     &power_controller,
+                                                &lb_controller,     &tuning_controller,
+                                                &report_controller, NULL};
 
 uint64_t controllers_due;
+
+/* What the controllers have saved, by their names. */
+static json_t *saved;
+
+void controllers_save(void) {
+    json_t *all = json_object();
+    for (const struct controller *const *each = controllers; *each; each++) {
+        json_t *own = (*each)->save ? (*each)->save() : NULL;
+        if (own)
+            json_object_set_new(all, (*each)->name, own);
+    }
+    controllers_keep(all);
+}
+
+const json_t *controllers_saved(void) {
+    return saved;
+}
+
+void controllers_keep(json_t *values) {
+    json_decref(saved);
+    saved = values;
+}
+
+void controllers_start(void) {
+    char *text = world.rank == ROOT ? json_dumps(saved, JSON_COMPACT) : NULL;
+    size_t size = text ? strlen(text) : 0;
+    collective_share(&size, sizeof size);
+    text = text ? text : memory_get(size);
+    collective_share(text, size);
+    controllers_keep(json_loadb(text, size, 0, NULL));
+    free(text);
+    for (const struct controller *const *each = controllers; *each; each++)
+        if ((*each)->start)
+            (*each)->start(json_object_get(saved, (*each)->name));
+    controller_wake_in(0);
+}
+
+void controllers_stop(void) {
+    controllers_save();
+    CONTROLLERS_EACH(stop, ());
+}
+
+void controller_announce(const char *kind, double time, double seconds, const char *reason,
+                         json_t *details) {
+    json_t *event = json_pack("{ss sf sf ss?}", "event", kind, "time", time, "seconds", seconds,
+                              "reason", reason);
+    json_object_update_missing(event, details);
+    json_decref(details);
+    CONTROLLERS_EACH(hear, (event));
+    json_decref(event);
+}
 
 unsigned controller_index(const struct controller *controller) {
     unsigned index = 0;
@@ -43,6 +97,18 @@ int controller_host(void) {
 
 int controller_host_ranks(void) {
     return world.seats;
+}
+
+int controller_host_rank(int position) {
+    return world.seated[position];
+}
+
+int controller_process(void) {
+    return world.rank;
+}
+
+int controller_processes(void) {
+    return world.ranks;
 }
 
 const tern_strategy_ *controller_strategies(void) {

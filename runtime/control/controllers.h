@@ -15,6 +15,16 @@ extern HIDDEN uint64_t controllers_due;
 #define CONTROLLERS_EACH(hook, arguments) CONTROLLERS_CALL(~0U, hook, arguments)
 
 unsigned controller_index(const struct controller *controller);
+
+/* Collective, in a pause. Stopping saves first. */
+void controllers_start(void);
+void controllers_save(void);
+void controllers_stop(void);
+
+/* On the root: what was last saved, and what the next start is to get, which is taken over. */
+const json_t *controllers_saved(void);
+void controllers_keep(json_t *values);
+
 void controllers_tick(void);
 void controllers_receive(const struct msg *m);
 

@@ -23,6 +23,7 @@ enum record_kind {
     RECORD_REQUEST = 18,
     RECORD_WHEN_QUIET = 19,
     RECORD_OUTPUT = 20,
+    RECORD_CONTROLLERS = 21,
     /* For any one rank. */
     RECORD_FAMILY = 32,
     RECORD_MESSAGE = 33,

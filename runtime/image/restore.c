@@ -1,5 +1,5 @@
 /* Rebuilding the job from an image: first what all ranks know, then the objects and messages. */
-#include "runtime/control/collective.h"
+#include "runtime/control/controllers.h"
 #include "runtime/image/image.h"
 #include "runtime/image/messages.h"
 #include "runtime/model/archive.h"
@@ -94,6 +94,12 @@ static void restore_output(struct reader *r) {
     const char *path = get_name(r);
     const uint64_t length = get_word(r);
     output_restore(path, length, get_bytes(r));
+}
+
+static void restore_controllers(struct reader *r) {
+    json_t *values = json_loads(get_name(r), 0, NULL);
+    require_sound(json_is_object(values), "the controllers' state is not JSON");
+    controllers_keep(values);
 }
 
 static void restore_expectations(struct reader *r, struct object *object) {
@@ -194,6 +200,7 @@ static const struct {
     [RECORD_REQUEST] = {restore_request, ROOTS},
     [RECORD_WHEN_QUIET] = {restore_when_quiet, ROOTS},
     [RECORD_OUTPUT] = {restore_output, ROOTS},
+    [RECORD_CONTROLLERS] = {restore_controllers, ROOTS},
     [RECORD_FAMILY] = {restore_family, RANKS},
     [RECORD_MESSAGE] = {restore_message, RANKS},
     [RECORD_TAGGED] = {restore_tagged, RANKS},

@@ -1,5 +1,5 @@
 /* Writing a rank's part of an image. The same code measures it, with nowhere to write. */
-#include "runtime/control/collective.h"
+#include "runtime/control/controllers.h"
 #include "runtime/control/quiet.h"
 #include "runtime/image/format.h"
 #include "runtime/image/image.h"
@@ -316,6 +316,13 @@ static void put_root(struct writer *w) {
         end(w, start);
         output->covered = output->size;
     }
+    char *text = json_dumps(controllers_saved(), JSON_COMPACT);
+    if (!text)
+        fail("out of memory");
+    const size_t start = begin_record(w, RECORD_CONTROLLERS);
+    put_name(w, text);
+    end(w, start);
+    free(text);
 }
 
 static void put_part(struct writer *w) {
@@ -337,6 +344,7 @@ static void merge_counters(void *into, const void *from, size_t size) {
 
 /* Partial results are sent on until all are in a ledger, which leaves one form to save. */
 size_t image_measure(void) {
+    controllers_save();
     do {
         partials_flush(true);
         collective_drain();

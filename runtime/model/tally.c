@@ -52,8 +52,11 @@ struct key tally_key(const struct terms *terms) {
 }
 
 void tally_describe(struct text *text, const struct terms *terms) {
-    text_add(text, "the reduction for %s with tag %" PRIu64, registry.entries[terms->entry]->name,
-             terms->tag);
+    if (terms->entry == NO_ENTRY)
+        text_add(text, "the roll call after broadcast %" PRIu64, terms->tag);
+    else
+        text_add(text, "the reduction for %s with tag %" PRIu64,
+                 registry.entries[terms->entry]->name, terms->tag);
 }
 
 void tally_refuse(const struct terms *a, const struct terms *b) {

@@ -13,6 +13,8 @@ static const double SPEED_NOISE = 0.15;
 static const double SHARE_NOISE = 0.2;
 static const double SHARE_MEMORY_SECONDS = 0.1;
 
+uint64_t capacity_commands;
+
 static struct {
     int schedstat;
     uint64_t waited;  /* nanoseconds, as the kernel counts them */

@@ -17,6 +17,10 @@ void capacity_excuse(uint64_t ticks);
 /* Takes a sample, which costs about two microseconds. */
 void capacity_sample(void);
 
+/* 0 on a rank that is being vacated. */
 double capacity_now(void);
+
+/* Counts the changes that were ordered, not measured. The balancer answers each at once. */
+extern uint64_t capacity_commands;
 
 #endif

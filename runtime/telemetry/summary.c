@@ -71,9 +71,9 @@ static struct summary summarise_rank(void) {
         .window = window,
         .capacity = capacity,
         .work = work,
-        .busiest = work / capacity,
+        .busiest = capacity > 0 ? work / capacity : 0,
         .step_work = telemetry.step_work,
-        .slowest_step = telemetry.step_work / capacity,
+        .slowest_step = capacity > 0 ? telemetry.step_work / capacity : 0,
         .marked_work = telemetry.marked_work / window,
         .largest = telemetry.largest,
         .marks = telemetry.marks,
@@ -81,6 +81,8 @@ static struct summary summarise_rank(void) {
         .steppers = telemetry.steppers,
         .objects = telemetry_objects(),
         .unborn = telemetry.unborn,
+        .stranded = capacity > 0 ? 0 : telemetry_objects(),
+        .commands = capacity_commands,
         .step = telemetry.step,
     };
     start_window(now, totals);
@@ -100,6 +102,8 @@ static void merge(struct summary *into, const struct summary *from) {
     into->steppers += from->steppers;
     into->objects += from->objects;
     into->unborn += from->unborn;
+    into->stranded += from->stranded;
+    into->commands += from->commands;
     into->step = MAX_OF(into->step, from->step);
 }
 

@@ -1,0 +1,3 @@
+#include "runtime/controller.h"
+
+const struct controller power_controller = {.name = "power"};

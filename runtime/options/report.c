@@ -1,0 +1,3 @@
+#include "runtime/options/flag.h"
+
+const struct flag report_flags[] = {{0}};

@@ -1,0 +1,3 @@
+#include "runtime/options/flag.h"
+
+const struct flag tuning_flags[] = {{0}};

@@ -1,0 +1,3 @@
+#include "runtime/controller.h"
+
+const struct controller tuning_controller = {.name = "tuning"};

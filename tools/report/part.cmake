@@ -1,0 +1,2 @@
+file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+target_sources(tern-command PRIVATE ${sources})
