@@ -1,7 +1,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/runtime/link/")
 file(GLOB controllers CONFIGURE_DEPENDS ../lb/balancer*.c ../lb/meta*.c ../ft/*.c
                                         ../power/controller*.c)
 list(FILTER controllers EXCLUDE REGEX "/ft/(part|disk)\\.c$")
+
+# The job's socket, of which the tern command needs both ends too.
+file(GLOB link CONFIGURE_DEPENDS link/*.c)
+add_library(tern_link STATIC ${link})
+set_target_properties(tern_link PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(tern_link PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(tern_link PUBLIC PkgConfig::JANSSON m)
 
 # The objects are a target of their own so that unit tests can reach hidden functions.
 add_library(tern_objects OBJECT ${sources} ${controllers})
@@ -12,7 +20,7 @@ target_include_directories(tern_objects PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_S
 target_compile_options(tern_objects PRIVATE -fno-plt -fno-semantic-interposition
                                             -fno-tree-slp-vectorize)
 set_source_files_properties(model/address.c PROPERTIES COMPILE_OPTIONS -ftree-slp-vectorize)
-target_link_libraries(tern_objects PUBLIC tern_lb tern_power MPI::MPI_C PkgConfig::HWLOC PkgConfig::UNWIND
+target_link_libraries(tern_objects PUBLIC tern_lb tern_link tern_power MPI::MPI_C PkgConfig::HWLOC PkgConfig::UNWIND
                                           PkgConfig::XXHASH PkgConfig::JANSSON tern_checkpoint_files
                                           Threads::Threads ${CMAKE_DL_LIBS} m)
 

@@ -52,7 +52,8 @@ static bool set_restart(struct options *options, const char *text) {
 }
 
 static bool set_job(struct options *options, const char *text) {
-    return flag_read_text(text, options->job, sizeof options->job);
+    return is_plain_name(text, LONGEST_JOB_NAME) &&
+           flag_read_text(text, options->job, sizeof options->job);
 }
 
 static bool set_chaos(struct options *options, const char *text) {
@@ -95,8 +96,8 @@ static const struct flag main_flags[] = {
      "keep checkpoints on disk too, and save there on SIGTERM"},
     {"tern-restart", "DIR", set_restart, "a directory",
      "start from the newest checkpoint there, on any number of ranks"},
-    {"tern-job", "NAME", set_job, "a name of up to 63 characters",
-     "under tern run, the name that the tern command finds the job by"},
+    {"tern-job", "NAME", set_job, "up to 64 letters, digits, '.', '_' and '-'",
+     "the name that the tern command finds the job by"},
     {0},
 };
 

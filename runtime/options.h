@@ -3,6 +3,7 @@
 #define RUNTIME_OPTIONS_H
 
 #include "runtime/base/text.h"
+#include "runtime/link/home.h"
 #include "runtime/options/power.h"
 #include "runtime/options/report.h"
 #include "runtime/options/tuning.h"
@@ -19,7 +20,7 @@ struct options {
     double checkpoint_seconds; /* or one of the two below */
     double mtbf;               /* 0: not stated */
     uint64_t chaos_seed, counter_start;
-    char lb[64], job[64];
+    char lb[64], job[LONGEST_JOB_NAME + 1];
     char lb_dump[PATH_MAX], checkpoint_dir[PATH_MAX], restart[PATH_MAX];
     struct power_options power;
     struct report_options report;

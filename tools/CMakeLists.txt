@@ -6,7 +6,7 @@ target_link_libraries(tern-command PRIVATE tern_lb PkgConfig::JANSSON)
 
 file(GLOB supervision CONFIGURE_DEPENDS agent/*.c control/*.c job/*.c run/*.c)
 target_sources(tern-command PRIVATE ${supervision})
-target_link_libraries(tern-command PRIVATE tern_checkpoint_files Threads::Threads m)
+target_link_libraries(tern-command PRIVATE tern_checkpoint_files tern_link Threads::Threads m)
 
 file(GLOB parts CONFIGURE_DEPENDS */part.cmake)
 foreach(part IN LISTS parts)

@@ -3,8 +3,8 @@
 #ifndef TOOLS_AGENT_AGENT_H
 #define TOOLS_AGENT_AGENT_H
 
-#include "tools/job/channel.h"
-#include "tools/job/text.h"
+#include "runtime/link/channel.h"
+#include "runtime/link/text.h"
 
 #include <sys/types.h>
 #include <time.h>

@@ -7,9 +7,9 @@
  *   N         what the MPI of generation N keeps in files */
 #include "tools/agent/agent.h"
 
-#include "tools/job/home.h"
+#include "runtime/link/home.h"
+#include "runtime/link/socket.h"
 #include "tools/job/process.h"
-#include "tools/job/socket.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* The ranks on this host, of every generation, from their connection until their process ends. */
 #include "tools/agent/agent.h"
 
+#include "runtime/link/socket.h"
 #include "tools/job/process.h"
-#include "tools/job/socket.h"
 
 #include <signal.h>
 #include <string.h>

@@ -13,6 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static struct checkpoint_name field_checkpoint(const json_t *json) {
+    return (struct checkpoint_name){.number = (uint64_t)field_whole(json, "number"),
+                                    .id = strtoull(field_text(json, "id"), NULL, 16)};
+}
+
 static int stage(const struct agent *agent, const json_t *checkpoint, bool buddies) {
     return disk_stage_store(field_text(checkpoint, "directory"), agent->store,
                             field_checkpoint(checkpoint), buddies);

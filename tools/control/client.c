@@ -1,9 +1,10 @@
 /* `tern status`, `tern checkpoint` and `tern stop`: one request on the job's socket each. */
+#include "runtime/link/channel.h"
+#include "runtime/link/home.h"
 #include "tools/command.h"
+#include "tools/control/request.h"
 #include "tools/control/summary.h"
-#include "tools/job/channel.h"
-#include "tools/job/home.h"
-#include "tools/job/socket.h"
+#include "tools/control/watch.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -14,11 +15,11 @@
 
 static const double STATUS_SECONDS = 10;
 
-enum { JSON = 256, DIRECTORY, DISCARD };
+enum { JSON = 256, WATCH, DIRECTORY, DISCARD };
 
 struct request {
     const char *job, *directory;
-    bool json, discard;
+    bool json, watch, discard;
 };
 
 /* Returns an exit status, or -1 to go on. */
@@ -32,6 +33,7 @@ static int parse(struct request *request, int argc, char **argv, const struct op
                                 option == ':' ? "%s needs a value" : "unknown option '%s'",
                                 argv[optind - 1]);
         request->json |= option == JSON;
+        request->watch |= option == WATCH;
         request->discard |= option == DISCARD;
         request->directory = option == DIRECTORY ? optarg : request->directory;
     }
@@ -44,53 +46,11 @@ static int parse(struct request *request, int argc, char **argv, const struct op
                                                   : command_fail(EXIT_USAGE, "%s", problem.text);
 }
 
-static int connect_to(const char *job) {
-    char *folder = home_path(job);
-    const int socket = socket_connect(folder, CONTROL_SOCKET);
-    if (socket < 0 && (errno == ENOENT || errno == ECONNREFUSED))
-        command_fail(0, "you have no job named %s on this host", job);
-    else if (socket < 0)
-        command_fail(0, "cannot reach job %s: %s", job, strerror(errno));
-    free(folder);
-    return socket;
-}
-
-static json_t *await_answer(struct channel *channel, const char *job, double seconds) {
-    struct loop loop = {0};
-    struct message answer;
-    bool answered = false;
-    while (!answered && !channel->ended && !loop_due(&loop, seconds)) {
-        channel_watch(channel, &loop);
-        loop_wait(&loop);
-        channel_pump(channel);
-        answered = channel_next(channel, &answer);
-    }
-    loop_free(&loop);
-    if (!answered || !*answer.is)
-        command_fail(0, "job %s %s", job,
-                     channel->ended ? "ended without an answer"
-                                    : "doesn't answer; is it suspended?");
-    else if (message_is(&answer, "refused"))
-        command_fail(0, "%s", field_text(answer.json, "why"));
-    else
-        return json_incref(answer.json);
-    return NULL;
-}
-
-/* Takes the request over. Returns the answer, or NULL after saying why there is none. */
 static json_t *ask(const char *job, json_t *request, double seconds) {
-    const int socket = connect_to(job);
-    if (socket < 0) {
-        json_decref(request);
-        return NULL;
-    }
-    const sighandler_t before = signal(SIGPIPE, SIG_IGN);
-    struct channel channel = channel_open(socket, socket, LONG_MESSAGE);
-    json_object_set_new(request, "protocol", json_integer(PROTOCOL));
-    channel_send(&channel, request);
-    json_t *answer = await_answer(&channel, job, seconds);
-    channel_close(&channel);
-    signal(SIGPIPE, before);
+    struct problem problem;
+    json_t *answer = request_ask(job, request, seconds, &problem);
+    if (!answer)
+        command_fail(0, "%s", problem.text);
     return answer;
 }
 
@@ -104,14 +64,21 @@ static int act(const char *job, json_t *request) {
 }
 
 int status_main(int argc, char **argv) {
-    static const struct option known[] = {
-        {"json", no_argument, NULL, JSON}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option known[] = {{"json", no_argument, NULL, JSON},
+                                          {"watch", no_argument, NULL, WATCH},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     struct request request = {0};
-    const int status = parse(&request, argc, argv, known,
-                             "Usage: tern status NAME [--json]\n\n"
-                             "Shows a job's progress, its ranks, and what it would survive.\n");
+    const int status = parse(
+        &request, argc, argv, known,
+        "Usage: tern status NAME [--json | --watch]\n\n"
+        "Shows a job's progress, its ranks, and what it would survive. --watch keeps\n"
+        "that on the terminal, with each rank's load and temperature and the latest events.\n");
     if (status >= 0)
         return status;
+    if (request.watch)
+        return request.json ? command_fail(EXIT_USAGE, "--watch doesn't go with --json")
+                            : watch_job(request.job);
     json_t *answer = ask(request.job, json_pack("{ss}", "is", "status"), STATUS_SECONDS);
     if (!answer)
         return EXIT_FAILURE;

@@ -1,6 +1,6 @@
 #include "tools/control/summary.h"
 
-#include "tools/job/channel.h"
+#include "runtime/link/channel.h"
 
 #include <stdio.h>
 #include <string.h>

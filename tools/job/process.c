@@ -1,8 +1,8 @@
 #include "tools/job/process.h"
 
+#include "runtime/link/loop.h"
+#include "runtime/link/text.h"
 #include "tools/command.h"
-#include "tools/job/loop.h"
-#include "tools/job/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The control socket. A connection carries one request and its answer. */
 #include "ft/disk.h"
+#include "runtime/link/socket.h"
 #include "tools/job/process.h"
-#include "tools/job/socket.h"
 #include "tools/run/job.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef TOOLS_RUN_JOB_H
 #define TOOLS_RUN_JOB_H
 
-#include "tools/job/channel.h"
+#include "runtime/link/channel.h"
 #include "tools/run/launcher.h"
 #include "tools/run/options.h"
 #include "tools/run/outlet.h"

@@ -1,6 +1,6 @@
 #include "tools/run/keeper.h"
 
-#include "tools/job/home.h"
+#include "runtime/link/home.h"
 #include "tools/job/process.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "tools/run/launcher.h"
 
-#include "tools/job/home.h"
+#include "runtime/link/home.h"
 #include "tools/job/process.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_RUN_LAUNCHER_H
 #define TOOLS_RUN_LAUNCHER_H
 
-#include "tools/job/text.h"
+#include "runtime/link/text.h"
 #include "tools/run/policy.h"
 
 enum mpi { MPI_UNKNOWN, MPI_OPEN, MPI_HYDRA };

@@ -2,7 +2,7 @@
 #ifndef TOOLS_RUN_OPTIONS_H
 #define TOOLS_RUN_OPTIONS_H
 
-#include "tools/job/home.h"
+#include "runtime/link/home.h"
 #include "tools/run/policy.h"
 
 enum { MOST_RANKS = 1 << 17, MOST_HOSTS = 4096, LONGEST_HOST_NAME = 128 };

@@ -1,7 +1,7 @@
 #include "tools/run/outlet.h"
 
+#include "runtime/link/text.h"
 #include "tools/job/process.h"
-#include "tools/job/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef TOOLS_RUN_OUTLET_H
 #define TOOLS_RUN_OUTLET_H
 
-#include "tools/job/loop.h"
+#include "runtime/link/loop.h"
 
 #include <sys/types.h>
 

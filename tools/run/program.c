@@ -1,7 +1,7 @@
 #include "tools/run/program.h"
 
-#include "tools/job/channel.h"
-#include "tools/job/home.h"
+#include "runtime/link/channel.h"
+#include "runtime/link/home.h"
 #include "tools/job/process.h"
 
 #include <errno.h>

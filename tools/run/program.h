@@ -2,7 +2,7 @@
 #ifndef TOOLS_RUN_PROGRAM_H
 #define TOOLS_RUN_PROGRAM_H
 
-#include "tools/job/text.h"
+#include "runtime/link/text.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* `tern run`: checks what it was given and claims the job's name. job.c does the rest. */
+#include "runtime/link/socket.h"
 #include "tools/command.h"
 #include "tools/job/process.h"
-#include "tools/job/socket.h"
 #include "tools/run/job.h"
 
 #include <errno.h>

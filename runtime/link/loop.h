@@ -1,6 +1,6 @@
 /* A poll loop whose users say afresh, each time round, what they wait for. */
-#ifndef TOOLS_JOB_LOOP_H
-#define TOOLS_JOB_LOOP_H
+#ifndef RUNTIME_LINK_LOOP_H
+#define RUNTIME_LINK_LOOP_H
 
 #include <poll.h>
 #include <stdbool.h>

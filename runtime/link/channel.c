@@ -1,6 +1,6 @@
-#include "tools/job/channel.h"
+#include "runtime/link/channel.h"
 
-#include "tools/job/text.h"
+#include "runtime/link/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -165,9 +165,4 @@ json_t *json_lossy(const char *text) {
     string = json_string(ascii);
     free(ascii);
     return string;
-}
-
-struct checkpoint_name field_checkpoint(const json_t *json) {
-    return (struct checkpoint_name){.number = (uint64_t)field_whole(json, "number"),
-                                    .id = strtoull(field_text(json, "id"), NULL, 16)};
 }

@@ -1,10 +1,10 @@
 /* The user's private folder in /dev/shm. It holds a folder for each job that is supervised from
  * this host, under the job's name, and one for each agent, under a dot and a random token. Whoever
  * uses one holds a lock on it, so one without a lock is the remains of a dead job. */
-#ifndef TOOLS_JOB_HOME_H
-#define TOOLS_JOB_HOME_H
+#ifndef RUNTIME_LINK_HOME_H
+#define RUNTIME_LINK_HOME_H
 
-#include "tools/job/text.h"
+#include "runtime/link/text.h"
 
 #include <time.h>
 

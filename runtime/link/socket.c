@@ -1,4 +1,4 @@
-#include "tools/job/socket.h"
+#include "runtime/link/socket.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,10 +1,9 @@
 /* JSON lines, each with a field "is", over descriptors that never block. A line with the field
  * "payload" is followed by that many raw bytes. */
-#ifndef TOOLS_JOB_CHANNEL_H
-#define TOOLS_JOB_CHANNEL_H
+#ifndef RUNTIME_LINK_CHANNEL_H
+#define RUNTIME_LINK_CHANNEL_H
 
-#include "ft/part.h"
-#include "tools/job/loop.h"
+#include "runtime/link/loop.h"
 
 #include <jansson.h>
 
@@ -55,8 +54,5 @@ const char *field_text(const json_t *json, const char *name);
 
 /* Any bytes as a JSON string: those that aren't UTF-8 make all but ASCII come out as '?'. */
 json_t *json_lossy(const char *text);
-
-/* The fields "number" and "id". */
-struct checkpoint_name field_checkpoint(const json_t *json);
 
 #endif

@@ -1,4 +1,4 @@
-#include "tools/job/home.h"
+#include "runtime/link/home.h"
 
 #include <ctype.h>
 #include <dirent.h>

@@ -1,17 +1,17 @@
-#include "tools/job/text.h"
-
-#include "tools/command.h"
+#include "runtime/link/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 void *must(void *memory) {
-    if (!memory)
-        _exit(command_fail(EXIT_FAILURE, "out of memory"));
-    return memory;
+    if (memory)
+        return memory;
+    fputs("tern: out of memory\n", stderr);
+    _exit(EXIT_FAILURE);
 }
 
 char *formatted_list(const char *format, va_list list) {
@@ -49,6 +49,17 @@ char *trim(char *text) {
     for (size_t end = strlen(text); end && isspace((unsigned char)text[end - 1]); end--)
         text[end - 1] = 0;
     return text;
+}
+
+bool read_whole(const char *what, char *text, long long least, long long most, long long *number,
+                struct problem *problem) {
+    char *end;
+    text = trim(text);
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    return (*text && !*end && !errno && *number >= least && *number <= most) ||
+           problem_set(problem, "%s takes a whole number from %lld to %lld, not '%.80s'", what,
+                       least, most, text);
 }
 
 void put_quoted(FILE *to, const char *word) {

@@ -1,6 +1,6 @@
 /* Strings and lists of them. Running out of memory ends the process. */
-#ifndef TOOLS_JOB_TEXT_H
-#define TOOLS_JOB_TEXT_H
+#ifndef RUNTIME_LINK_TEXT_H
+#define RUNTIME_LINK_TEXT_H
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -42,5 +42,9 @@ struct problem {
 
 /* Returns false. */
 PRINTF_AT(2) bool problem_set(struct problem *problem, const char *format, ...);
+
+/* `what` names the option. */
+bool read_whole(const char *what, char *text, long long least, long long most, long long *number,
+                struct problem *problem);
 
 #endif

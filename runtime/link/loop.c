@@ -1,6 +1,6 @@
-#include "tools/job/loop.h"
+#include "runtime/link/loop.h"
 
-#include "tools/job/text.h"
+#include "runtime/link/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Unix stream sockets between processes of one user. Each returns a descriptor, or -1 and errno. */
-#ifndef TOOLS_JOB_SOCKET_H
-#define TOOLS_JOB_SOCKET_H
+#ifndef RUNTIME_LINK_SOCKET_H
+#define RUNTIME_LINK_SOCKET_H
 
 #include <sys/types.h>
 
