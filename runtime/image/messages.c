@@ -160,7 +160,9 @@ static struct terms get_terms(struct reader *r) {
     }
     require_address(terms.to.collection_, address_key(terms.to));
     require_sound(terms.count <= (size_t)(r->end - r->at), "a reduction is cut off");
-    require_items(terms.entry, PLAIN, terms.count * registry.entries[terms.entry]->item_size);
+    const size_t item_size = registry.entries[terms.entry]->item_size;
+    require_items(terms.entry, PLAIN, terms.count * item_size);
+    require_sound(item_size || !terms.count, "a reduction to a signal has items");
     return terms;
 }
 
@@ -183,5 +185,5 @@ void restore_tally(struct reader *r) {
         memset(tally.data, 0, size);
     require_sound(operation_is_sound(&tally.operation, tally.data, terms.count),
                   "a sum is out of range");
-    tally_send(&tally, MSG_TOTAL, tally_collector(&terms));
+    tally_send_restored(&tally);
 }

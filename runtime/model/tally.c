@@ -10,7 +10,7 @@
 struct shipment {
     uint64_t collection, members, tag, count;
     uint64_t weight, contributions, follows;
-    uint64_t op;
+    uint32_t op, restored;
 };
 
 static size_t data_size(const struct tally *tally) {
@@ -78,11 +78,11 @@ int tally_collector(const struct terms *terms) {
                                          : key_hash(address_key(terms->to)) % ranks);
 }
 
-void tally_send(struct tally *tally, enum msg_kind kind, int rank) {
+HOT void ship(struct tally *tally, enum msg_kind kind, int rank, bool restored) {
     const struct terms *terms = &tally->terms;
     const struct shipment shipment = {terms->collection, terms->members, terms->tag,
                                       terms->count,      tally->weight,  tally->contributions,
-                                      tally->follows,    terms->op};
+                                      tally->follows,    terms->op,      restored};
     const struct msg head = {.kind = (uint8_t)kind,
                              .entry = terms->entry,
                              .collection = terms->to.collection_,
@@ -91,6 +91,14 @@ void tally_send(struct tally *tally, enum msg_kind kind, int rank) {
             (struct payload){tally->data, tally->contributions ? data_size(tally) : 0, NULL});
     tally->weight = tally->contributions = 0;
     tally_close(tally);
+}
+
+void tally_send(struct tally *tally, enum msg_kind kind, int rank) {
+    ship(tally, kind, rank, false);
+}
+
+void tally_send_restored(struct tally *tally) {
+    ship(tally, MSG_TOTAL, tally_collector(&tally->terms), true);
 }
 
 struct terms tally_terms_of(const struct msg *m) {
@@ -104,10 +112,19 @@ struct terms tally_terms_of(const struct msg *m) {
                           (uint16_t)shipment->op};
 }
 
+/* Each may be in range, but their counts or their sums could overflow together. */
+static _Noreturn COLD void refuse_twin(const struct terms *terms) {
+    struct text name = {0};
+    tally_describe(&name, terms);
+    fail("the checkpoint is malformed: %s is there twice", name.chars);
+}
+
 void tally_merge(struct tally *tally, const struct msg *m) {
     const struct shipment *shipment = msg_meta(m);
     const struct terms terms = tally_terms_of(m);
     tally_require_terms(tally, &terms);
+    if (unlikely(shipment->restored && tally->contributions))
+        refuse_twin(&terms);
     if (shipment->contributions && !tally->contributions)
         tally_make_room(tally);
     if (shipment->contributions)

@@ -51,7 +51,10 @@ int tally_collector(const struct terms *terms);
 /* Sends a tally to a rank, and empties it. */
 void tally_send(struct tally *tally, enum msg_kind kind, int rank);
 
-/* Reads a message that tally_send made. */
+/* Sends a tally from a checkpoint to its ledger, which refuses a second one for the reduction. */
+void tally_send_restored(struct tally *tally);
+
+/* Reads a message that either of those made. */
 struct terms tally_terms_of(const struct msg *m);
 void tally_merge(struct tally *tally, const struct msg *m);
 

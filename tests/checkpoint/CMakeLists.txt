@@ -33,9 +33,19 @@ tern_add_test(checkpoint-limits LIBRARIES checkpoint_harvest SOURCES test_limits
               ${PROJECT_SOURCE_DIR}/ft/headroom.c ${PROJECT_SOURCE_DIR}/ft/interval.c)
 target_include_directories(test-checkpoint-limits PRIVATE ${PROJECT_SOURCE_DIR})
 
-add_executable(checkpoint-fuzz programs/fuzz.c programs/mutate.c $<TARGET_OBJECTS:checkpoint_zoo>)
-target_link_libraries(checkpoint-fuzz PRIVATE tern_objects checkpoint_parts)
-target_link_options(checkpoint-fuzz PRIVATE
-                    LINKER:--wrap=recovery_run,--wrap=output_restore,--wrap=fail)
+add_library(checkpoint_annex OBJECT programs/annex.c)
+target_include_directories(checkpoint_annex PRIVATE ${PROJECT_SOURCE_DIR}/include)
+tern_add_program(checkpoint-annex $<TARGET_OBJECTS:checkpoint_annex>)
+tern_add_test(checkpoint-forged SOURCES test_forged.c LIBRARIES checkpoint_harvest
+              PROGRAMS checkpoint-zoo checkpoint-annex)
+
+add_library(checkpoint_fuzzer OBJECT programs/fuzz.c programs/mutate.c)
+target_link_libraries(checkpoint_fuzzer PRIVATE tern_objects checkpoint_parts)
+foreach(program zoo annex)
+  add_executable(checkpoint-fuzz-${program} $<TARGET_OBJECTS:checkpoint_${program}>)
+  target_link_libraries(checkpoint-fuzz-${program} PRIVATE checkpoint_fuzzer tern_objects)
+  target_link_options(checkpoint-fuzz-${program} PRIVATE
+                      LINKER:--wrap=recovery_run,--wrap=output_restore,--wrap=fail)
+endforeach()
 tern_add_test(checkpoint-fuzz SOURCES test_fuzz.c LIBRARIES checkpoint_harvest
-              PROGRAMS checkpoint-fuzz checkpoint-zoo)
+              PROGRAMS checkpoint-fuzz-zoo checkpoint-fuzz-annex checkpoint-zoo checkpoint-annex)

@@ -6,6 +6,7 @@
 #include "support.h"
 
 #define FIXTURE SOURCE_DIR "/tests/checkpoint/format1"
+#define CORPUS SOURCE_DIR "/tests/checkpoint/corpus"
 
 /* A test that starts in an empty folder of its own. */
 #define TEST_IN_FOLDER(test) cmocka_unit_test_setup(test, enter_new_folder)

@@ -76,7 +76,7 @@ static uint64_t family_features(const uint64_t *w, size_t count) {
     return found;
 }
 
-static uint64_t record_features(uint64_t kind, const uint64_t *w, size_t count) {
+static uint64_t field_features(uint64_t kind, const uint64_t *w, size_t count) {
     switch (kind) {
     case LEDGER:
         return bit_if(w[5], HAS_COMMIT);
@@ -89,10 +89,16 @@ static uint64_t record_features(uint64_t kind, const uint64_t *w, size_t count) 
         return bit_if(w[1], HAS_PRIORITY) | bit_if(w[6] > LARGE_BYTES, HAS_LARGE_PAYLOAD);
     case TALLY:
         return bit_if(!w[0], HAS_ROLL_CALL) | bit_if(w[1] > BUILT_IN_OPS, HAS_OWN_REDUCER) |
-               bit_if(w[7], HAS_SUBSET) | bit_if(w[9] == 1 && w[13] == SUM_BYTES, HAS_REAL_SUM);
+               bit_if(w[7], HAS_SUBSET) | bit_if(w[9] == 1 && w[13] == SUM_BYTES, HAS_REAL_SUM) |
+               bit_if(!w[1], HAS_SIGNAL_REDUCTION) | bit_if(w[0] && w[9] > 1, HAS_ARRAY_REDUCTION);
     default:
         return 0;
     }
+}
+
+uint64_t record_features(struct words part, struct record r) {
+    return bit_if(true, r.kind) |
+           field_features(r.kind, part.at + r.start + 2, r.end - r.start - 2);
 }
 
 uint64_t checkpoint_features(const char *folder) {
@@ -100,8 +106,7 @@ uint64_t checkpoint_features(const char *folder) {
     struct words part;
     for (uint64_t i = 0; (part = part_read(folder, i)).at; i++) {
         for (struct record r = {0}; part_next(part, &r);)
-            found |= bit_if(true, r.kind) |
-                     record_features(r.kind, part.at + r.start + 2, r.end - r.start - 2);
+            found |= record_features(part, r);
         free(part.at);
     }
     return found;

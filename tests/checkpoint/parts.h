@@ -58,12 +58,17 @@ enum feature {
     HAS_OWN_REDUCER,
     HAS_SUBSET,
     HAS_PENDING_OUTPUT,
+    HAS_SIGNAL_REDUCTION,
+    HAS_ARRAY_REDUCTION,
     FEATURES
 };
 
-/* Kinds 1 to 8, 16 to 20 and 32 to 39, and the features. */
-#define EVERYTHING (0x1f01feU | (((uint64_t)1 << FEATURES) - ((uint64_t)1 << 32)))
+/* Kinds 1 to 8, 16 to 21 and 32 to 39, and the features. */
+#define EVERYTHING (0x3f01feU | (((uint64_t)1 << FEATURES) - ((uint64_t)1 << 32)))
+#define ALL_OF_THE_ZOO (EVERYTHING & (((uint64_t)1 << HAS_SIGNAL_REDUCTION) - 1))
+#define HAS_CONTROLLERS ((uint64_t)1 << 21)
 
+uint64_t record_features(struct words part, struct record record);
 uint64_t checkpoint_features(const char *folder);
 
 #endif

@@ -1,43 +1,80 @@
-/* Runs programs/fuzz.c briefly. For a long run: test-checkpoint-fuzz COUNT [SEED]. */
+/* Runs programs/fuzz.c on checkpoints that are checked in, with the same mutants each time.
+ * `test-checkpoint-fuzz COUNT [SEED]` is the long run: COUNT mutants of each of some new corpora.
+ */
 #include "harvest.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static const char *count = "1500", *seed = "1";
+enum { FIXED_COUNT = 1000, FRESH_CORPORA = 8 };
 
-static void fuzz(const char *corpus) {
+static long count = FIXED_COUNT, seed = 1;
+static char keep_in[PATH_MAX]; /* where a long run leaves a bad mutant, which can't be made again */
+
+static void fuzz(const char *program, const char *corpus, long first) {
+    const char *mutant = scratch_folder();
     const struct outcome *o =
-        RUN(.program = "checkpoint-fuzz", .ranks = 1,
-            .seconds = 60 + (int)strtol(count, NULL, 10) / 20,
-            .args = LIST("--tern-restart", scratch_folder(), "--tern-transport=mpi"),
-            .env = LIST(text_of("FUZZ_CORPUS=%s", corpus), text_of("FUZZ_COUNT=%s", count),
-                        text_of("FUZZ_SEED=%s", seed)));
+        RUN(.program = text_of("checkpoint-fuzz-%s", program), .ranks = 1,
+            .seconds = 60 + (int)(count / 20),
+            .args = LIST("--tern-restart", mutant, "--tern-transport=mpi"),
+            .env = LIST(text_of("FUZZ_CORPUS=%s", corpus), text_of("FUZZ_COUNT=%ld", count),
+                        text_of("FUZZ_SEED=%ld", first)));
+    if (o->status && *keep_in) {
+        const char *kept = text_of("%s/mutant-%s-%ld", keep_in, program, first);
+        assert_succeeded(RUN(.program = "/bin/cp", .args = LIST("-rT", mutant, kept)));
+        print_message("the mutant is in %s\n", kept);
+    }
     assert_succeeded(o);
     print_message("%s", o->out);
     for (const char *const *line = LIST("corrupted and refused: ", "forged and restored: ",
                                         "forged and refused by the decoder: ");
          *line; line++)
-        assert_outcome(o, strtol(printed_value(o, *line), NULL, 10) > strtol(count, NULL, 10) / 10);
+        assert_outcome(o, strtol(printed_value(o, *line), NULL, 10) > count / 10);
 }
 
-static void mutants_of_the_fixture(void **state) {
+static void the_corpus_holds_everything(void **state) {
     (void)state;
-    fuzz(FIXTURE);
+    const struct paths corpus = paths_matching(CORPUS "/*");
+    uint64_t features = 0;
+    for (size_t i = 0; i < corpus.count; i++)
+        features |= checkpoint_features(corpus.at[i]);
+    assert_int_equal(features, EVERYTHING);
+}
+
+static void mutants_of_the_corpus(void **state) {
+    (void)state;
+    fuzz("zoo", FIXTURE, seed);
+    fuzz("zoo", CORPUS "/zoo-*", seed);
+    fuzz("annex", CORPUS "/annex-*", seed);
 }
 
 static void mutants_of_fresh_checkpoints(void **state) {
     (void)state;
-    const char *first = harvest("checkpoint-zoo", NULL, 3, "TERN_CHAOS=1").checkpoints.at[0];
-    fuzz(text_of("%.*s/kept-*", (int)(strrchr(first, '/') - first), first));
+    for (long i = 0; i < FRESH_CORPORA; i++) {
+        const char *program = i < FRESH_CORPORA - 2 ? "zoo" : "annex";
+        const char *first = harvest(text_of("checkpoint-%s", program), NULL, 1 + (int)i % 3,
+                                    text_of("TERN_CHAOS=%ld", seed + i))
+                                .checkpoints.at[0];
+        fuzz(program, text_of("%.*s/kept-*", (int)(strrchr(first, '/') - first), first),
+             seed + i * count);
+    }
 }
 
 int main(int argc, char **argv) {
-    count = argc > 1 ? argv[1] : count;
-    seed = argc > 2 ? argv[2] : seed;
-    const struct CMUnitTest tests[] = {
-        TEST_IN_FOLDER(mutants_of_the_fixture),
-        TEST_IN_FOLDER(mutants_of_fresh_checkpoints),
+    const struct CMUnitTest fixed[] = {
+        cmocka_unit_test(the_corpus_holds_everything),
+        TEST_IN_FOLDER(mutants_of_the_corpus),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest fresh[] = {TEST_IN_FOLDER(mutants_of_fresh_checkpoints)};
+    if (argc == 1)
+        return cmocka_run_group_tests(fixed, NULL, NULL);
+    count = strtol(argv[1], NULL, 10);
+    seed = argc > 2 ? strtol(argv[2], NULL, 10) : seed;
+    if (count < FIXED_COUNT || seed < 0 || !getcwd(keep_in, sizeof keep_in)) {
+        print_error("usage: %s COUNT [SEED], with a COUNT of %d or more\n", argv[0], FIXED_COUNT);
+        return 2;
+    }
+    return cmocka_run_group_tests(fresh, NULL, NULL);
 }

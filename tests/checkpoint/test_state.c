@@ -42,7 +42,7 @@ static void every_kind_of_state_is_restored(void **state) {
     const bool from_all = getenv("RESTART_FROM_ALL");
     uint64_t restored = 0;
     size_t turn = 0;
-    for (size_t job = 0; job < MOST_JOBS && (job < 4 || from_all || restored != EVERYTHING);
+    for (size_t job = 0; job < MOST_JOBS && (job < 4 || from_all || restored != ALL_OF_THE_ZOO);
          job++) {
         const struct harvest h =
             harvest("checkpoint-zoo", NULL, 1 + (int)job % 4, setting_for(job));
@@ -58,13 +58,13 @@ static void every_kind_of_state_is_restored(void **state) {
         }
     }
     print_message("%zu restarts\n", turn);
-    if (restored != EVERYTHING)
-        fail_msg("no checkpoint had the features %#" PRIx64, restored ^ EVERYTHING);
+    if (restored != ALL_OF_THE_ZOO)
+        fail_msg("no checkpoint had the features %#" PRIx64, restored ^ ALL_OF_THE_ZOO);
 }
 
 static void format_1_holds_everything(void **state) {
     (void)state;
-    assert_int_equal(checkpoint_features(FIXTURE), EVERYTHING);
+    assert_int_equal(checkpoint_features(FIXTURE), ALL_OF_THE_ZOO & ~HAS_CONTROLLERS);
     assert_string_equal(checksum, "30d3974b31aab544");
 }
 

@@ -111,6 +111,12 @@ static bool change(struct words *part, uint64_t *random) {
         *frame = other_value(*frame, elsewhere, random);
         return false;
     }
+    /* Twins that differ meet in the runtime's tables. */
+    case 5:
+    case 6:
+        shift(part, r, r.start, r.end);
+        part->at[word] = other_value(part->at[word], elsewhere, random);
+        return true;
     default:
         part->at[word] = other_value(part->at[word], elsewhere, random);
         return true;
