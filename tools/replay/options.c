@@ -1,11 +1,9 @@
 #include "lb/recording.h"
+#include "runtime/link/text.h"
 #include "tools/replay/replay.h"
 
-#include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { DEFAULT_OBJECTS = 10000, DEFAULT_RANKS = 128, MOST_OBJECTS = 100000000 };
 enum { LB = 256, PHASE, JSON, GENERATE, OBJECTS, RANKS, SEED, SAVE };
@@ -46,12 +44,11 @@ void replay_print_help(void) {
 
 static bool parse_whole(const char *flag, int64_t least, int64_t most, int64_t *value,
                         lb_error *error) {
-    char *end = NULL;
-    errno = 0;
-    *value = strtoll(optarg, &end, 10);
-    return (end != optarg && *end == '\0' && errno == 0 && *value >= least && *value <= most) ||
-           lb_fail(error, "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", flag,
-                   least, most, optarg);
+    long long number = 0;
+    struct problem problem;
+    const bool ok = read_whole(flag, optarg, least, most, &number, &problem);
+    *value = number;
+    return ok || lb_fail(error, "%s", problem.text);
 }
 
 static bool parse_size(const char *flag, int64_t least, int64_t most, uint64_t *size,
