@@ -19,6 +19,7 @@ struct telemetry {
     uint64_t marks, steppers, step, unborn;
     uint64_t forwarded, arrivals;
     uint64_t began, slept, paused; /* in ticks */
+    uint64_t managed;              /* ticks of system messages and housekeeping, outside pauses */
     uint64_t balancing_steps;
     double imbalance;
 };
