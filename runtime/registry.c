@@ -14,6 +14,7 @@ static struct {
     tern_entry_ *entries;
     tern_reducer_ *reducers;
     tern_config_ *configs;
+    tern_knob_ *knobs;
 } declared;
 
 static struct table entries_by_name;
@@ -41,6 +42,11 @@ void tern_register_reducer_(tern_reducer_ *reducer) {
 void tern_register_config_(tern_config_ *config) {
     config->next = declared.configs;
     declared.configs = config;
+}
+
+void tern_register_knob_(tern_knob_ *knob) {
+    knob->next = declared.knobs;
+    declared.knobs = knob;
 }
 
 void tern_register_strategy_(tern_strategy_ *strategy) {
@@ -110,6 +116,16 @@ static void number_ops(struct text *problem) {
     }
 }
 
+static void number_knobs(struct text *problem) {
+    TABULATE(tern_knob_, declared.knobs, registry.knobs, registry.knob_count, 0, "knobs");
+    for (size_t id = 0; id < registry.knob_count; id++) {
+        tern_knob_ *knob = registry.knobs[id];
+        knob->id = (uint16_t)id;
+        const int64_t range[] = {knob->least, knob->most, knob->start};
+        registry.fingerprint = scramble(registry.fingerprint) ^ XXH3_64bits(range, sizeof range);
+    }
+}
+
 void registry_open(struct text *problem) {
     registry.fingerprint = 0;
     TABULATE(tern_type_, declared.types, registry.types, registry.type_count, 0, "types");
@@ -119,6 +135,7 @@ void registry_open(struct text *problem) {
              "configurations");
     number_entries(problem);
     number_ops(problem);
+    number_knobs(problem);
 }
 
 void registry_close(void) {
@@ -126,6 +143,7 @@ void registry_close(void) {
     free(registry.types);
     free(registry.ops);
     free(registry.configs);
+    free(registry.knobs);
     free(entry_names);
     table_free(&entries_by_name);
 }

@@ -6,6 +6,7 @@
 #include "runtime/base/text.h"
 
 #include <tern.h>
+#include <tern/knob.h>
 
 /* Entry 0 and operation 0 stand for none. */
 enum { NO_ENTRY = 0, NO_OP = 0, BUILTIN_OPS = COUNT_OF(tern_builtin_ops_) };
@@ -15,7 +16,8 @@ struct registry {
     const tern_type_ **types;
     const tern_reducer_ **ops;
     tern_config_ **configs;
-    size_t entry_count, type_count, op_count, config_count;
+    tern_knob_ **knobs;
+    size_t entry_count, type_count, op_count, config_count, knob_count;
     const tern_strategy_ *strategies; /* a list */
     uint64_t fingerprint;
 };

@@ -18,10 +18,13 @@ static bool contains(app_range range, int64_t value) {
     return value >= range.begin && value < range.end;
 }
 
+static app_range overlap(app_range a, app_range b) {
+    return (app_range){a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
+}
+
 /* The part of a range that is at least a radius from the edges of the grid. */
 static app_range interior(app_range range, int64_t size) {
-    return (app_range){range.begin > R ? range.begin : R,
-                       range.end < size - R ? range.end : size - R};
+    return overlap(range, (app_range){R, size - R});
 }
 
 static int64_t in_stride(const struct stencil_block *block) {
@@ -126,21 +129,28 @@ static inline void increment_row(double *in, int64_t count) {
 }
 
 /* One pass over memory: a row is incremented right after the last row that reads it, while it is
- * still in the cache. Halos are left alone, so that a stale one shows. */
-APP_VECTORISED static void sweep(const struct stencil_block *block) {
+ * still in the cache. So the increments trail by a radius, along y too, where the next tile has yet
+ * to read. Halos are left alone, so that a stale one shows. */
+APP_VECTORISED static void sweep(const struct stencil_block *block, app_range tile) {
     const app_range rows = interior(block->x, block->size);
-    const app_range columns = interior(block->y, block->size);
+    const app_range columns = interior(tile, block->size);
+    const app_range trailing = overlap(
+        (app_range){tile.begin - R, tile.end - (tile.end < block->y.end ? R : 0)}, block->y);
     for (int64_t x = block->x.begin; x < block->x.end + R; x++) {
         if (contains(rows, x))
             apply_row(out_at(block, x, columns.begin), in_at(block, x, columns.begin),
                       in_stride(block), length(columns));
         if (contains(block->x, x - R))
-            increment_row(in_at(block, x - R, block->y.begin), length(block->y));
+            increment_row(in_at(block, x - R, trailing.begin), length(trailing));
     }
 }
 
-void stencil_step(struct stencil_block *block) {
-    sweep(block);
+void stencil_step(struct stencil_block *block, int64_t tiles) {
+    tiles = tiles < length(block->y) ? tiles : length(block->y);
+    for (int64_t i = 0; i < tiles; i++) {
+        const app_range tile = app_share(length(block->y), tiles, i);
+        sweep(block, (app_range){block->y.begin + tile.begin, block->y.begin + tile.end});
+    }
 }
 
 /* Each point is checked, since in a mean the errors on the two sides of a stale halo cancel. */

@@ -33,8 +33,9 @@ size_t stencil_halo_count(const struct stencil_block *block, enum stencil_side s
 void stencil_pack(const struct stencil_block *block, enum stencil_side side, double *halo);
 void stencil_unpack(struct stencil_block *block, enum stencil_side side, const double *halo);
 
-/* Adds the stencil of `in` to `out`, then 1 to `in`. The halos must be fresh. */
-void stencil_step(struct stencil_block *block);
+/* Adds the stencil of `in` to `out`, then 1 to `in`. The halos must be fresh. It sweeps the block
+ * in so many tiles of shorter rows, which changes what stays in the cache, and not the result. */
+void stencil_step(struct stencil_block *block, int64_t tiles);
 
 /* What to sum over the blocks at the end: the points that match the analytic solution, and the
  * checksum. */

@@ -4,10 +4,15 @@
 #include "common/app.h"
 #include "kernel.h"
 
+#include <tern/knob.h>
+
 /* More than one, so that a rank has work while a halo travels, and Tern has something to move. */
 enum { BLOCKS_PER_RANK = 4 };
 
 TERN_CONFIG(settings, struct stencil_problem);
+
+/* Shorter rows stay in a nearer cache, but longer ones stream better. Tern finds the best. */
+TERN_KNOB(tiles, 1, 64, 1);
 
 struct block {
     struct stencil_block points;
@@ -66,7 +71,7 @@ static void block_compute(struct block *block, const double *const halos[], cons
     for (enum stencil_side side = 0; side < STENCIL_SIDES; side++)
         if (stencil_halo_count(&block->points, side) > 0)
             stencil_unpack(&block->points, side, *halos++);
-    stencil_step(&block->points);
+    stencil_step(&block->points, tern_knob(tiles));
     if (tern_index(0) == 0 && tern_index(1) == 0)
         app_progress("step", block->step, settings->steps);
     block->step++;

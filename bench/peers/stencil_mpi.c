@@ -71,13 +71,13 @@ static void exchange_close(struct exchange *exchange) {
 static double iterate(struct exchange *exchange, struct stencil_block *block, int64_t steps,
                       double *busy) {
     exchange_run(exchange, block);
-    stencil_step(block);
+    stencil_step(block, 1);
     MPI_Barrier(MPI_COMM_WORLD);
     const double began = MPI_Wtime();
     for (int64_t step = 0; step < steps; step++) {
         exchange_run(exchange, block);
         const double before = MPI_Wtime();
-        stencil_step(block);
+        stencil_step(block, 1);
         *busy += MPI_Wtime() - before;
     }
     return MPI_Wtime() - began;

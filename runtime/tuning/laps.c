@@ -1,0 +1,62 @@
+#include "runtime/tuning/laps.h"
+
+#include "runtime/base/hints.h"
+
+/* For this many steps' time nobody has read in the stretches, when all have left them. */
+static const double QUIET_STEPS = 1.5;
+
+static void keep_later(struct stamp *stamp, struct stamp other) {
+    if (stamp->made && other.made)
+        *stamp =
+            (struct stamp){true, MAX_OF(stamp->step, other.step), MAX_OF(stamp->time, other.time)};
+    else if (other.made)
+        *stamp = other;
+}
+
+const struct stamp *laps_note(struct laps *laps, struct course course, uint64_t step, double time) {
+    const struct stamp now = {true, step, time};
+    /* An object that marks no steps says nothing about their pace. */
+    if (!laps->opening.step)
+        laps->opening = now;
+    keep_later(&laps->latest, now);
+    const uint64_t offset = step - course.first;
+    if (offset >= STRETCHES * course.stretch)
+        return NULL;
+    struct stamp *stamps =
+        offset % course.stretch < course_head(course.stretch) ? laps->heads : laps->bodies;
+    keep_later(&stamps[offset / course.stretch], now);
+    return &stamps[offset / course.stretch];
+}
+
+void laps_merge(struct laps *into, const struct laps *from) {
+    if (from->opening.step > into->opening.step)
+        into->opening = from->opening;
+    keep_later(&into->latest, from->latest);
+    for (enum stretch i = 0; i < STRETCHES; i++) {
+        keep_later(&into->heads[i], from->heads[i]);
+        keep_later(&into->bodies[i], from->bodies[i]);
+        into->watts[i] += from->watts[i];
+    }
+}
+
+/* 0 if it can't be told. */
+static double pace_between(struct stamp from, struct stamp to) {
+    return from.made && to.made && to.step > from.step && to.time > from.time
+               ? (to.time - from.time) / (double)(to.step - from.step)
+               : 0;
+}
+
+struct timing laps_timing(const struct laps *laps) {
+    struct timing timing = {.measured = true, .pace = pace_between(laps->opening, laps->latest)};
+    struct stamp last = {0};
+    for (enum stretch i = 0; i < STRETCHES; i++) {
+        timing.seconds[i] = pace_between(laps->heads[i], laps->bodies[i]);
+        timing.joules[i] = timing.seconds[i] * laps->watts[i];
+        timing.measured &= timing.seconds[i] > 0;
+        keep_later(&last, laps->heads[i]);
+        keep_later(&last, laps->bodies[i]);
+    }
+    const double pace = timing.seconds[AFTER] > 0 ? timing.seconds[AFTER] : timing.pace;
+    timing.unfinished = last.made && laps->latest.time - last.time < QUIET_STEPS * pace;
+    return timing;
+}
