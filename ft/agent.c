@@ -1,6 +1,5 @@
 #include "ft/agent.h"
 
-#include "ft/background.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 2 * PATH_MAX, LONGEST_BEAT_MS = 100 };
+enum { LONGEST_LINE = SHORT_MESSAGE + 2 * MOST_RANKS, LONGEST_BEAT_MS = 100 };
 
 static struct {
     int socket;
@@ -20,27 +19,33 @@ static struct {
     size_t length;
     struct background listener;
     atomic_bool closing;
-    _Atomic uint64_t step, objects, request, disk_request;
 } agent;
 
 bool agent_supervises(void) {
     return getenv("TERN_AGENT") != NULL;
 }
 
-/* A short line goes in one piece, so the two threads' lines don't mix. */
 static void send_line(const char *line, size_t length) {
-    while (agent.connected && send(agent.socket, line, length, MSG_NOSIGNAL) < 0 && errno == EINTR)
-        ;
+    for (size_t at = 0; agent.connected && at < length;) {
+        const ssize_t sent = send(agent.socket, line + at, length - at, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return;
+        at += sent > 0 ? (size_t)sent : 0;
+    }
 }
 
 void agent_tell(json_t *message) {
-    char line[LONGEST_LINE];
-    const size_t length = json_dumpb(message, line, sizeof line - 1, JSON_COMPACT);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    char *line = agent.connected ? json_dumps(message, JSON_COMPACT) : NULL;
     json_decref(message);
-    if (length && length < sizeof line) {
-        line[length] = '\n';
-        send_line(line, length + 1);
-    }
+    if (!line)
+        return;
+    const size_t length = strlen(line);
+    line[length] = '\n';
+    pthread_mutex_lock(&lock);
+    send_line(line, length + 1);
+    pthread_mutex_unlock(&lock);
+    free(line);
 }
 
 void agent_tell_crashed(void) {
@@ -91,24 +96,11 @@ static json_t *next_message(void) {
     return message ? message : json_null();
 }
 
-static void note_requests(void) {
-    for (json_t *message; (message = next_message()); json_decref(message)) {
-        json_int_t request;
-        int disk;
-        if (json_unpack(message, "{sI sb}", "request", &request, "disk", &disk))
-            continue;
-        if (disk)
-            atomic_store(&agent.disk_request, (uint64_t)request);
-        atomic_store(&agent.request, (uint64_t)request);
-    }
-}
-
 static int listen_and_beat(void) {
     while (!atomic_load(&agent.closing)) {
-        note_requests();
-        agent_tell(json_pack("{ss sI sI}", "is", "beat", "step",
-                             (json_int_t)atomic_load(&agent.step), "objects",
-                             (json_int_t)atomic_load(&agent.objects)));
+        for (json_t *request; (request = next_message());)
+            controller_pass_request(request);
+        agent_tell(json_pack("{ss}", "is", "beat"));
         if (poll(&(struct pollfd){.fd = agent.socket, .events = POLLIN}, 1, agent.beat_ms) > 0)
             hear();
     }
@@ -162,6 +154,7 @@ static bool read_orders(json_t *go, struct orders *orders) {
     orders->origin_id = strtoull(origin, NULL, 16);
     orders->expect = expect;
     orders->first = first;
+    orders->news = json_incref(json_object_get(go, "news"));
     orders->failures = (uint64_t)failures;
     agent.beat_ms = (int)MAX_OF(1, MIN_OF(timeout * 1000 / 4, LONGEST_BEAT_MS));
     return true;
@@ -187,6 +180,7 @@ void agent_await_orders(struct orders *orders, struct text *problem) {
     json_t *go;
     while (!(go = next_message()))
         hear();
+    controller_report_to(agent_tell);
     if (read_orders(go, orders))
         background_start(&agent.listener, listen_and_beat);
     else
@@ -200,17 +194,4 @@ void agent_close(void) {
     if (agent.connected)
         shutdown(agent.socket, SHUT_RD);
     (void)background_ended(&agent.listener, true);
-}
-
-void agent_show_progress(uint64_t step, uint64_t objects) {
-    atomic_store_explicit(&agent.step, step, memory_order_relaxed);
-    atomic_store_explicit(&agent.objects, objects, memory_order_relaxed);
-}
-
-uint64_t agent_request(void) {
-    return atomic_load(&agent.request);
-}
-
-uint64_t agent_disk_request(void) {
-    return atomic_load(&agent.disk_request);
 }

@@ -13,6 +13,7 @@ struct orders {
     uint64_t last_id,
         origin_id;  /* of the job's last checkpoint, and of the one it restarted from */
     double seconds; /* since the job began */
+    json_t *news;   /* events since the last generation ran, or NULL */
     bool expect;    /* a checkpoint has been committed */
     bool first;     /* no generation has run yet */
 };
@@ -20,7 +21,7 @@ struct orders {
 bool agent_supervises(void);
 
 /* Sleeps, as a standby, until the agent gives the word. From then on a thread tells the agent that
- * the rank is alive, and ends the process if the agent is gone. */
+ * the rank is alive, passes requests to the desk, and ends the process if the agent is gone. */
 void agent_await_orders(struct orders *orders, struct text *problem);
 void agent_close(void);
 
@@ -29,11 +30,5 @@ void agent_tell(json_t *message);
 
 /* Safe in a signal handler. */
 void agent_tell_crashed(void);
-
-void agent_show_progress(uint64_t step, uint64_t objects);
-
-/* The highest request for a checkpoint, and the highest for one on disk. */
-uint64_t agent_request(void);
-uint64_t agent_disk_request(void);
 
 #endif

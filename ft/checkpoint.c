@@ -1,9 +1,9 @@
 /* Fault tolerance as a controller: each rank's side of restoring and of taking checkpoints. */
-#include "ft/background.h"
 #include "ft/coordinator.h"
 #include "ft/copies.h"
 #include "ft/directory.h"
 #include "ft/disk.h"
+#include "ft/headroom.h"
 #include "ft/slot.h"
 
 #include <errno.h>
@@ -19,7 +19,13 @@ static struct {
     const struct options *options;
     struct orders orders;
     struct directories directories;
+    struct recovery recovery;
     bool supervised, active;
+    bool fresh;   /* it has yet to start */
+    bool acting;
+    json_int_t masks; /* so far */
+    double went_at; /* when the agent gave the word */
+    struct copies_progress progress;
     struct plan plan;
     double blocked;
     struct background stager;
@@ -48,6 +54,7 @@ static void open_ft(const struct options *options, struct text *problem) {
 
 static void begin(struct text *problem) {
     agent_await_orders(&ft.orders, problem);
+    ft.went_at = real_seconds();
     if (tern_rank() == 0 && !problem->length)
         directories_open(&ft.directories, ft.options, ft.orders.first, problem);
 }
@@ -80,22 +87,87 @@ static void restore(bool *restored) {
     if (*directory && access(directory, W_OK))
         fail("rank %d can't write to the checkpoint directory %s, which every host must share: %s",
              tern_rank(), directory, strerror(errno));
-    const struct recovery recovery = recover();
-    *restored = recovery.parts > 0;
-    ft.active = ft.supervised || *directory;
-    if (!ft.active)
+    ft.recovery = recover();
+    *restored = ft.recovery.parts > 0;
+    ft.fresh = true;
+    if (!ft.supervised && !*directory)
         return;
-    slots_open(ft.supervised ? ft.orders.store : NULL, ft.orders.generation);
-    const struct setting setting = {ft.options, &ft.orders, directory, ft.supervised,
-                                    copies_open(ft.supervised)};
-    agent_show_progress(telemetry_step(), telemetry_objects());
-    if (tern_rank() == 0)
-        coordinator_open(&setting, &recovery);
     /* Under tern run the signal is the supervisor's to act on. */
     ft.catching =
         !ft.supervised &&
         !sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_terminate, .sa_flags = SA_RESTART},
                    &ft.earlier);
+}
+
+/* What the supervisor did while no generation ran ends only now. */
+static void announce_news(void) {
+    for (size_t i = 0; tern_rank() == 0 && i < json_array_size(ft.orders.news); i++) {
+        json_t *event = json_array_get(ft.orders.news, i);
+        const bool last = i + 1 == json_array_size(ft.orders.news);
+        if (!strcmp(field_text(event, "event"), "failure"))
+            json_object_update_new(event, json_pack("{si sI}", "ranks", tern_ranks(), "checkpoint", (json_int_t)ft.recovery.name.number));
+        json_object_set_new(event, "generation", json_integer((json_int_t)ft.orders.generation));
+        controller_announce(field_text(event, "event"), tern_time(), field_real(event, "seconds") + (last ? real_seconds() - ft.went_at : 0),
+                            field_text(event, "reason"), json_incref(event));
+    }
+    json_decref(ft.orders.news);
+    ft.orders.news = NULL;
+}
+
+static void start(const json_t *saved) {
+    ft.active = ft.supervised || *ft.directories.save;
+    if (!ft.active)
+        return;
+    ft.masks = ft.fresh ? 0 : field_whole(saved, "masks") + 1;
+    slots_open(ft.supervised ? ft.orders.store : NULL, ft.orders.generation, (uint64_t)ft.masks);
+    const struct setting setting = {ft.options, &ft.orders, ft.directories.save, ft.supervised,
+                                    copies_open(ft.supervised)};
+    if (tern_rank() == 0 && ft.fresh)
+        coordinator_open(&setting, &ft.recovery);
+    else if (tern_rank() == 0)
+        coordinator_resume(&setting, saved);
+    ft.fresh = false;
+}
+
+/* It is for the next root of this generation, not for checkpoints. */
+static json_t *save(void) {
+    json_t *saved = ft.active && !ft.acting && tern_rank() == 0 ? coordinator_save() : NULL;
+    json_object_set_new(saved, "masks", json_integer(ft.masks));
+    return saved;
+}
+
+static void stop(void) {
+    if (!ft.active || ft.acting)
+        return;
+    ft.active = false;
+    (void)background_ended(&ft.stager, true);
+    collective_meet();
+    if (tern_rank() == 0)
+        coordinator_close();
+    collective_share(NULL, 0);
+    copies_close();
+}
+
+static json_t *answer(const json_t *request) {
+    const char *is = field_text(request, "is");
+    if (!strcmp(is, "stop") && field_flag(request, "discard")) {
+        pause_to_exit(EXIT_TERMINATED);
+        return server_done("the job is ending, unsaved");
+    }
+    if (ft.active)
+        return coordinator_answer(request);
+    return strcmp(is, "checkpoint") != 0 && strcmp(is, "stop") != 0
+               ? NULL
+               : server_refusal("the job has nowhere to keep checkpoints: it was started with neither tern run nor --tern-checkpoint-dir");
+}
+
+static bool is_busy(void) {
+    return ft.active && coordinator_is_busy();
+}
+
+/* Their checkpoint copies come too. */
+static bool has_room(uint64_t bytes) {
+    return bytes * (ft.supervised ? 3 : ft.active ? 2 : 1) <= headroom_here();
 }
 
 static void report_copied(int error, double seconds) {
@@ -125,7 +197,36 @@ static void keep_any_error(void *into, const void *from, size_t size) {
         memcpy(into, from, size);
 }
 
-static void act(void) {
+static bool has_copied(void) {
+    while (!ft.progress.finished && !copies_are_waiting())
+        ft.progress = copies_advance();
+    return ft.progress.finished;
+}
+
+static bool never(void) {
+    return false;
+}
+
+/* Returns only if the copies can't be made. Otherwise the supervisor ends this generation. */
+static void hand_over(int hosts) {
+    ft.progress = (struct copies_progress){0};
+    collective_await(has_copied);
+    int error = ft.progress.error;
+    collective_combine(&error, sizeof error, keep_any_error);
+    if (error) {
+        copies_discard(ft.plan.which);
+        report_copied(error, 0);
+        return;
+    }
+    controllers_stop();
+    (void)fflush(NULL);
+    collective_meet();
+    if (tern_rank() == 0)
+        coordinator_hand_over(hosts);
+    collective_await(never);
+}
+
+static void take_checkpoint(void) {
     const size_t size = image_measure();
     struct sizes sizes = {size, size};
     collective_combine(&sizes, sizeof sizes, merge_sizes);
@@ -146,8 +247,17 @@ static void act(void) {
     }
     /* What was printed before the checkpoint won't be printed again after it. */
     (void)fflush(NULL);
+    const int hosts = ft.plan.handover ? copies_bequeath(coordinator_staying()) : 0;
     copies_write(ft.plan.name);
     ft.blocked = tern_time() - pause_began();
+    if (ft.plan.handover)
+        hand_over(hosts);
+}
+
+static void act(void) {
+    ft.acting = true;
+    take_checkpoint();
+    ft.acting = false;
 }
 
 static int stage(void) {
@@ -167,7 +277,7 @@ static void tick(void) {
     if (terminated)
         note_send(0, (struct note){.kind = NOTE_TERMINATED}, NULL, 0);
     terminated = 0;
-    agent_show_progress(telemetry_step(), telemetry_objects());
+    announce_news();
     if (tern_rank() == 0) {
         (void)directories_try_lock();
         coordinator_tick();
@@ -187,17 +297,9 @@ static void receive(int from, const void *head, const void *bytes, size_t size) 
 
 /* Every rank says so, since its agent must hear that before it sees the rank exit. */
 static void end_run(int status) {
-    if (!ft.active)
-        return;
-    ft.active = false;
     (void)fflush(NULL);
-    (void)background_ended(&ft.stager, true);
-    collective_meet();
-    if (tern_rank() == 0)
-        coordinator_close();
-    collective_share(NULL, 0);
+    stop();
     agent_tell(json_pack("{ss si}", "is", "finished", "status", status));
-    copies_close();
 }
 
 static void failed(int status) {
@@ -209,6 +311,7 @@ static void close_ft(void) {
         sigaction(SIGTERM, &ft.earlier, NULL);
     directories_close();
     agent_close();
+    json_decref(ft.orders.news);
     memset(&ft, 0, sizeof ft);
 }
 
@@ -217,6 +320,12 @@ const struct controller ft_controller = {
     .open = open_ft,
     .begin = begin,
     .restore = restore,
+    .start = start,
+    .save = save,
+    .stop = stop,
+    .answer = answer,
+    .is_busy = is_busy,
+    .has_room = has_room,
     .tick = tick,
     .receive = receive,
     .act = act,

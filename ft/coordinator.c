@@ -1,6 +1,5 @@
 #include "ft/coordinator.h"
 
-#include "ft/background.h"
 #include "ft/disk.h"
 #include "ft/interval.h"
 
@@ -11,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PENDING_OUTPUT = 64 << 20, SIGNALLED = 128 };
+enum { MOST_PENDING_OUTPUT = 64 << 20 };
 
 /* In seconds. */
 static const double FIRST_LOOK = 0.1;
@@ -33,6 +32,10 @@ static struct {
     bool terminated, stopping;
     bool requested;   /* the one under way; the agents may be about to put it on disk */
     uint64_t request; /* the highest that is being served */
+    uint64_t asked, asked_for_disk; /* the highest that have come */
+    bool owes_answer; /* without a supervisor, a request is answered once it is served */
+    json_t *handover; /* a request that waits, or is being served */
+    uint64_t last_id; /* that was committed in memory */
     /* The checkpoint under way. */
     int uncopied, unstaged;
     struct note worst_copy, worst_stage;
@@ -79,18 +82,22 @@ static void require_synced(int error) {
         fail("tern_output can't sync its files: %s", strerror(error));
 }
 
-void coordinator_open(const struct setting *setting, const struct recovery *recovery) {
+static void take_over(const struct setting *setting) {
     memset(&root, 0, sizeof root);
     root.setting = *setting;
+    if (is_periodic())
+        image_defer_output();
+}
+
+void coordinator_open(const struct setting *setting, const struct recovery *recovery) {
+    take_over(setting);
     root.plan.name.number = recovery->highest;
-    root.plan.kept_id = recovery->name.id;
+    root.plan.kept_id = root.last_id = recovery->name.id;
     root.recovering = recovery->parts && setting->supervised;
     root.due = tern_time() + (!is_periodic()    ? INFINITY
                               : root.recovering ? AFTER_RECOVERY
                               : is_automatic()  ? FIRST_LOOK
                                                 : setting->options->checkpoint_seconds);
-    if (is_periodic())
-        image_defer_output();
     if (setting->hosts > 1 && list_outputs())
         require_synced(sync_outputs());
     json_t *running = json_pack("{ss sI ss ss sb}", "is", "running", "restored",
@@ -105,6 +112,66 @@ void coordinator_open(const struct setting *setting, const struct recovery *reco
                                : running);
 }
 
+json_t *coordinator_save(void) {
+    return json_pack("{sI sI so* sf sb sb}", "number", (json_int_t)root.plan.name.number, "id", (json_int_t)root.last_id,
+                     "due", json_real(root.due), "disk_due", root.disk_due, "timed", root.timed, "recovering", root.recovering);
+}
+
+void coordinator_resume(const struct setting *setting, const json_t *saved) {
+    take_over(setting);
+    root.plan.name.number = (uint64_t)field_whole(saved, "number");
+    root.plan.kept_id = root.last_id = (uint64_t)field_whole(saved, "id");
+    root.due = json_object_get(saved, "due") ? field_real(saved, "due") : INFINITY;
+    root.disk_due = field_real(saved, "disk_due");
+    root.timed = field_flag(saved, "timed");
+    root.recovering = field_flag(saved, "recovering");
+}
+
+static bool is_asked(void) {
+    return root.asked > root.request || root.terminated || root.handover;
+}
+
+bool coordinator_is_busy(void) {
+    return root.stage != IDLE || is_asked();
+}
+
+/* No process can be relied on to outlive the others, so only the job's own directory will do. */
+static json_t *answer_unsupervised(const json_t *request, bool stop) {
+    if (stop && *field_text(request, "directory"))
+        return server_refusal("only a job of tern run can be saved to another directory than its own");
+    root.terminated |= stop;
+    root.asked_for_disk = ++root.asked;
+    root.owes_answer = true;
+    return json_null();
+}
+
+json_t *coordinator_answer(const json_t *request) {
+    const char *is = field_text(request, "is");
+    const bool checkpoint = !strcmp(is, "checkpoint"), stop = !strcmp(is, "stop");
+    controller_wake_in(0);
+    if (!root.setting.supervised)
+        return checkpoint || stop ? answer_unsupervised(request, stop) : NULL;
+    if (checkpoint) {
+        root.asked = (uint64_t)field_whole(request, "request");
+        root.asked_for_disk = field_flag(request, "disk") ? root.asked : root.asked_for_disk;
+        return server_done("a checkpoint will follow");
+    }
+    if (strcmp(is, "handover") != 0)
+        return NULL;
+    root.handover = json_deep_copy(request);
+    return json_null();
+}
+
+const char *coordinator_staying(void) {
+    return field_text(root.handover, "staying");
+}
+
+static void refuse_handover(json_t *refusal) {
+    json_decref(root.handover);
+    root.handover = NULL;
+    controller_answer(refusal);
+}
+
 void coordinator_close(void) {
     (void)background_ended(&root.committer, true);
     if (list_outputs())
@@ -112,29 +179,33 @@ void coordinator_close(void) {
     if (*root.setting.directory)
         disk_abandon_all(root.setting.directory);
     free(root.outputs);
+    json_decref(root.handover);
     memset(&root, 0, sizeof root);
 }
 
 struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
     const double now = tern_time();
-    const uint64_t request = agent_request();
-    const uint64_t disk_request = agent_disk_request();
-    const bool asked = request > root.request || root.terminated || root.recovering ||
-                       image_pending_output() > MOST_PENDING_OUTPUT;
+    const uint64_t request = root.asked;
+    if (root.handover && (double)bytes > field_real(root.handover, "room"))
+        refuse_handover(server_refusal("%s has too little free memory for its share of the job's %.1f MiB",
+                                       field_text(root.handover, "tightest"), (double)bytes / (1 << 20)));
+    const bool asked = is_asked() || root.recovering || image_pending_output() > MOST_PENDING_OUTPUT;
+    root.plan.handover = root.handover;
     const double affordable = interval_affordable(interval_first_cost(largest));
-    root.plan.skip = is_automatic() && !root.timed && !asked && now < affordable;
+    const bool early = is_automatic() && !root.timed && now < affordable;
+    root.plan.skip = !asked && (early || now < root.due);
     if (root.plan.skip) {
-        root.due = affordable;
+        root.due = early ? affordable : root.due;
         root.stage = IDLE;
         return root.plan;
     }
     root.plan.name = (struct checkpoint_name){root.plan.name.number + 1, part_random_id()};
     root.plan.to_disk =
-        *root.setting.directory &&
-        (!root.setting.supervised || root.terminated || disk_request > root.request ||
+        *root.setting.directory && !root.handover &&
+        (!root.setting.supervised || root.terminated || root.asked_for_disk > root.request ||
          (request == root.request && now >= root.disk_due));
     root.requested = request > root.request;
-    root.request = request;
+    root.request = root.handover ? root.request : request;
     root.stopping = root.terminated;
     root.stage = COPYING;
     root.uncopied = root.unstaged = tern_ranks();
@@ -144,16 +215,28 @@ struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
     return root.plan;
 }
 
-static void end_checkpoint(bool saved) {
+/* `why_not` is NULL if it succeeded. */
+static void end_checkpoint(const char *why_not) {
     root.stage = IDLE;
+    if (root.plan.handover)
+        refuse_handover(server_refusal("%s", why_not));
+    if (root.owes_answer && root.request == root.asked) {
+        root.owes_answer = false;
+        controller_answer(why_not ? server_refusal("%s", why_not)
+                          : root.stopping ? server_done("the job is saved; to resume it, add --tern-restart=%s to the program's arguments", root.setting.directory)
+                                          : server_done("checkpoint %" PRIu64 " is complete, in %s", root.plan.name.number, root.setting.directory));
+        /* Unlike a signal, a stop is called off if the job can't be saved. */
+        if (root.stopping && why_not)
+            root.terminated = root.stopping = false;
+    }
     if (!root.stopping)
         return;
-    if (saved)
-        (void)fprintf(stderr, "tern: saved on SIGTERM; go on with --tern-restart=%s\n",
+    if (!why_not)
+        (void)fprintf(stderr, "tern: saved on SIGTERM or tern stop; go on with --tern-restart=%s\n",
                       root.setting.directory);
     root.terminated = root.stopping = false;
     root.due = INFINITY;
-    pause_to_exit(SIGNALLED + SIGTERM);
+    pause_to_exit(EXIT_TERMINATED);
 }
 
 /* The same complaint isn't repeated, and tries come ever more seldom. */
@@ -175,7 +258,7 @@ static void give_up(int error, bool on_disk) {
     root.disk_due = tern_time() + root.retry;
     if (is_periodic() && !(on_disk && root.setting.supervised))
         root.due = tern_time() + fmax(root.retry, root.setting.options->checkpoint_seconds);
-    end_checkpoint(false);
+    end_checkpoint(why.chars);
 }
 
 static double next_interval(void) {
@@ -193,19 +276,27 @@ static void commit_in_memory(void) {
     root.timed = true;
     if (!root.setting.supervised)
         return;
-    if (root.requested && list_outputs())
+    if ((root.requested || root.plan.handover) && list_outputs())
         require_synced(sync_outputs());
     root.plan.which ^= 1;
     root.plan.kept_id = 0;
+    root.last_id = root.plan.name.id;
     agent_tell(name_checkpoint(
-        json_pack("{ss sI sI si sf sf sf sI sb}", "is", "committed", "number",
+        json_pack("{ss sb sI sI si sf sf sf sI sb}", "is", "committed", "handover", root.plan.handover, "number",
                   (json_int_t)root.plan.name.number, "bytes", (json_int_t)root.bytes, "hosts",
                   root.setting.hosts, "blocked", root.worst_copy.blocked, "seconds",
                   tern_time() - root.began, "interval", is_periodic() ? interval : 0, "request",
                   (json_int_t)root.request, "progress", !root.recovering),
         root.plan.name, (uint64_t)tern_ranks()));
     root.recovering = false;
-    image_commit_output();
+    if (!root.plan.handover) /* then the next generation writes them */
+        image_commit_output();
+}
+
+void coordinator_hand_over(int hosts) {
+    root.setting.hosts = hosts;
+    root.worst_copy.blocked = tern_time() - root.began;
+    commit_in_memory();
 }
 
 static int commit_on_disk(void) {
@@ -217,7 +308,10 @@ static int commit_on_disk(void) {
 static void succeed(void) {
     root.retry = 0;
     root.last_error = 0;
-    end_checkpoint(true);
+    controller_announce("checkpoint", root.began, root.worst_copy.blocked, root.requested ? "it was asked for" : "it was due",
+                        json_pack("{sI sI sb sf}", "number", (json_int_t)root.plan.name.number, "bytes", (json_int_t)root.bytes,
+                                  "disk", root.plan.to_disk, "took", tern_time() - root.began));
+    end_checkpoint(NULL);
 }
 
 static void finish_on_disk(int error) {
@@ -280,9 +374,9 @@ void coordinator_tick(void) {
     if (background_ended(&root.committer, false))
         finish_on_disk(root.committer.result);
     const bool overflowing = root.retry <= 0 && image_pending_output() > MOST_PENDING_OUTPUT;
-    if (root.stage == IDLE && (tern_time() >= root.due || agent_request() > root.request ||
-                               root.terminated || overflowing)) {
+    const bool due = (tern_time() >= root.due || overflowing) && !controller_mask_waits();
+    if (root.stage == IDLE && (due || is_asked())) {
         root.stage = PAUSING;
-        pause_soon(&ft_controller, telemetry_step() > 0);
+        pause_soon(&ft_controller, telemetry_step() > 0 && !root.handover);
     }
 }

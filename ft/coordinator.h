@@ -6,6 +6,10 @@
 #include "ft/notes.h"
 #include "ft/recovery.h"
 
+#include <signal.h>
+
+enum { EXIT_TERMINATED = 128 + SIGTERM };
+
 struct setting {
     const struct options *options;
     const struct orders *orders;
@@ -20,10 +24,22 @@ struct plan {
     uint64_t kept_id; /* of the restored checkpoint, while that is the last complete one */
     unsigned which;   /* of the two sets of slots */
     bool to_disk;
+    bool handover; /* the next generation goes on from it, and this one stays paused */
     bool skip; /* it would cost too much, this early in the job */
 };
 
+/* At the start of a generation, or after a mask with what the last root gave. */
 void coordinator_open(const struct setting *setting, const struct recovery *recovery);
+void coordinator_resume(const struct setting *setting, const json_t *saved);
+json_t *coordinator_save(void);
+bool coordinator_is_busy(void);
+
+/* As a controller's. */
+json_t *coordinator_answer(const json_t *request);
+
+/* For a handover: a '1' for each process whose host stays; and that all its copies are complete. */
+const char *coordinator_staying(void);
+void coordinator_hand_over(int hosts);
 
 /* Waits for a commit that is under way, and removes the checkpoints that are only staged. */
 void coordinator_close(void);

@@ -18,7 +18,7 @@ struct guest {
 };
 
 static struct {
-    int buddy;
+    int buddy, usual_buddy;
     struct slot own[2];
     VECTOR(struct guest) guests;
     XXH3_state_t *hash;
@@ -32,7 +32,7 @@ static struct {
 } copies;
 
 struct seat {
-    int host, rank;
+    int host, rank, process;
 };
 
 static int compare_seats(const void *first, const void *second) {
@@ -48,21 +48,41 @@ static size_t end_of_host(const struct seat *seats, size_t count, size_t start) 
     return end;
 }
 
-static int pair_ranks(const struct letter *letters, size_t count) {
+/* The first seat of the first host that stays, from seat `from` on and round. One does. */
+static size_t next_to_stay(const struct seat *seats, size_t count, size_t from, const char *staying) {
+    while (staying && staying[seats[from % count].process] != '1')
+        from++;
+    return from % count;
+}
+
+static int pair_on_root(const struct letter *letters, size_t count, const char *staying) {
     struct seat *seats = memory_zeroed(count, sizeof *seats);
     for (size_t i = 0; i < count; i++)
-        seats[i] = (struct seat){*(const int *)letters[i].bytes, letters[i].from};
+        seats[i] = *(const struct seat *)letters[i].bytes;
     qsort(seats, count, sizeof *seats, compare_seats);
     int hosts = 0;
-    for (size_t start = 0, end; start < count; start = end, hosts++) {
+    for (size_t start = 0, end; start < count; start = end) {
         end = end_of_host(seats, count, start);
-        const size_t next = end % count;
+        hosts += !staying || staying[seats[start].process] == '1';
+        const size_t next = next_to_stay(seats, count, end, staying);
         const size_t next_size = end_of_host(seats, count, next) - next;
-        for (size_t i = start; i < end; i++)
-            collective_write(seats[i].rank, &seats[next + (i - start) % next_size].rank,
-                             sizeof(int));
+        for (size_t i = start; i < end; i++) {
+            /* The program waits for a bequest, and a second copy on its own host guards against little. */
+            const int buddy = staying && next == start ? NO_BUDDY : seats[next + (i - start) % next_size].rank;
+            collective_write(seats[i].rank, &buddy, sizeof buddy);
+        }
     }
     free(seats);
+    return hosts;
+}
+
+static int pair(const char *staying) {
+    const struct seat own = {controller_host(), tern_rank(), controller_process()};
+    collective_write(0, &own, sizeof own);
+    size_t count;
+    const struct letter *letters = collective_exchange(&count);
+    const int hosts = count ? pair_on_root(letters, count, staying) : 0;
+    copies.buddy = *(const int *)collective_exchange(&count)->bytes;
     return hosts;
 }
 
@@ -71,15 +91,13 @@ int copies_open(bool with_buddies) {
     if (!copies.hash)
         fail("out of memory");
     copies.buddy = NO_BUDDY;
-    if (!with_buddies)
-        return 0;
-    const int own_host = controller_host();
-    collective_write(0, &own_host, sizeof own_host);
-    size_t count;
-    const struct letter *letters = collective_exchange(&count);
-    const int hosts = count ? pair_ranks(letters, count) : 0;
-    copies.buddy = *(const int *)collective_exchange(&count)->bytes;
+    const int hosts = with_buddies ? pair(NULL) : 0;
+    copies.usual_buddy = copies.buddy;
     return hosts;
+}
+
+int copies_bequeath(const char *staying) {
+    return pair(staying ? staying : "");
 }
 
 void copies_close(void) {
@@ -95,6 +113,7 @@ void copies_close(void) {
 
 int copies_reserve(unsigned which, size_t size) {
     copies.which = which;
+    copies.buddy = copies.usual_buddy;
     copies.header = (struct part_header){
         .part = (uint64_t)tern_rank(), .parts = (uint64_t)tern_ranks(), .size = size};
     return slot_reserve(&copies.own[which], SLOT_OWN, copies.header.part, which, size);
@@ -183,6 +202,10 @@ static void do_slice(void) {
 
 static bool can_go_on(void) {
     return !copies.sealed && !copies.error && copies.unanswered < MOST_UNANSWERED;
+}
+
+bool copies_are_waiting(void) {
+    return copies.unanswered && !can_go_on();
 }
 
 struct copies_progress copies_advance(void) {

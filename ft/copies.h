@@ -12,6 +12,11 @@
 int copies_open(bool with_buddies);
 void copies_close(void);
 
+/* Collective. For the part that has just been reserved: pairs each rank with one on another host that stays in the
+ * job, if there is one. The root has a '1' in `staying` for each process on such a host, and gets
+ * their number. */
+int copies_bequeath(const char *staying);
+
 /* In the pause. The first returns an errno. */
 int copies_reserve(unsigned which, size_t size);
 void copies_write(struct checkpoint_name name);
@@ -27,6 +32,9 @@ struct copies_progress {
 
 /* Does a little, and asks to be woken for more. It says `finished` once for each part. */
 struct copies_progress copies_advance(void);
+
+/* Whether nothing can be done until the buddy answers. */
+bool copies_are_waiting(void);
 
 void copies_receive(int from, const struct note *note, const void *bytes, size_t size);
 

@@ -1,5 +1,6 @@
 #include "ft/headroom.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -27,7 +28,7 @@ static uint64_t read_number(const char *folder, const char *name, const char *la
     const size_t skip = strlen(label);
     uint64_t number = otherwise;
     while (file && fgets(text, sizeof text, file))
-        if (!strncmp(text, label, skip) && text[skip] >= '0' && text[skip] <= '9')
+        if (!strncmp(text, label, skip) && isdigit((unsigned char)text[skip + strspn(text + skip, " ")]))
             number = strtoull(text + skip, NULL, 10);
     if (file)
         (void)fclose(file);
@@ -72,4 +73,10 @@ uint64_t headroom_bytes(const char *membership, const char *root) {
     if (file)
         (void)fclose(file);
     return least;
+}
+
+uint64_t headroom_here(void) {
+    const uint64_t allowed = headroom_bytes("/proc/self/cgroup", "/sys/fs/cgroup");
+    const uint64_t kibibytes = read_number("/proc", "meminfo", "MemAvailable:", UINT64_MAX >> 10);
+    return allowed < kibibytes << 10 ? allowed : kibibytes << 10;
 }

@@ -8,4 +8,7 @@
  */
 uint64_t headroom_bytes(const char *membership, const char *root);
 
+/* The same for this process, or the free memory of its host if that is less. */
+uint64_t headroom_here(void);
+
 #endif

@@ -1,27 +1,27 @@
 #include "ft/recovery.h"
 
 #include "ft/disk.h"
-#include "runtime/controller.h"
+#include "ft/spread.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { ON_DISK = -1, MOST_COMPLAINTS = 8 };
+enum { ON_DISK = SPREAD_ON_DISK, MOST_COMPLAINTS = 8 };
 
 /* A copy of a part. It travels in a letter, cut off after its path. */
 struct copy {
     struct checkpoint_name name;
     uint64_t part, parts;
-    double load, load_before;
+    double load;
     uint64_t position; /* in the root's list */
     int host;          /* or ON_DISK */
+    bool own;          /* not a buddy's */
     char path[];
 };
 
 /* What the root has decided in a round. */
 struct choice {
     struct recovery recovery;
-    double load;
     uint64_t seed;
 };
 
@@ -56,8 +56,8 @@ static void offer(const char *path, const struct part_header *header, const char
     if (known.only_id && header->checkpoint.id != known.only_id)
         return;
     struct copy *copy = memory_zeroed(1, sizeof *copy + strlen(path) + 1);
-    *copy = (struct copy){header->checkpoint, header->part, header->parts, header->load, 0, 0,
-                          *(const int *)host};
+    *copy = (struct copy){header->checkpoint, header->part, header->parts, header->load, 0,
+                          *(const int *)host, strstr(strrchr(path, '/'), "-own-")};
     memcpy(copy->path, path, strlen(path) + 1);
     collective_write(0, copy, copy_size(copy));
     free(copy);
@@ -80,7 +80,7 @@ static void offer_directory(const char *directory) {
         (void)part_scan(directory, offer_if_sound, &(int){ON_DISK});
 }
 
-/* The last committed first, then the newest; for each part, memory before disk. */
+/* The last committed first, then the newest; for each part, the owner's, the buddy's, then disk. */
 static int compare_copies(const void *first, const void *second) {
     const struct copy *a = *(struct copy *const *)first;
     const struct copy *b = *(struct copy *const *)second;
@@ -92,6 +92,8 @@ static int compare_copies(const void *first, const void *second) {
         return a->name.id < b->name.id ? -1 : 1;
     if (a->part != b->part)
         return a->part < b->part ? -1 : 1;
+    if (a->own != b->own)
+        return a->own ? -1 : 1;
     return a->host != b->host ? b->host - a->host : strcmp(b->path, a->path);
 }
 
@@ -151,23 +153,17 @@ static bool pick_copies(size_t *at, struct copy **picked) {
             continue;
         copy->position = *at;
         on_disk |= copy->host == ON_DISK;
-        const bool at_home =
-            copy->parts == (uint64_t)tern_ranks() && copy->host == known.hosts[copy->part];
         if (copy->part == found)
             picked[found++] = copy;
-        else if (copy->part + 1 == found && at_home && picked[copy->part]->host != copy->host)
-            picked[copy->part] = copy;
     }
     if (found < first->parts && on_disk)
         complain_of_gap(first->name, found);
     return found == first->parts;
 }
 
-/* The rank nearest to where the part's objects will go, if that can read it; else its host's next.
- */
-static int reader_of(const struct copy *copy) {
+/* The rank that gets the part's first objects, if that can read it; else its host's next. */
+static int reader_of(const struct copy *copy, int rank) {
     const int ranks = tern_ranks();
-    int rank = (int)(copy->part * (uint64_t)ranks / copy->parts);
     if (copy->host == ON_DISK || copy->host == known.hosts[rank])
         return rank;
     rank = known.readers[copy->host];
@@ -175,6 +171,21 @@ static int reader_of(const struct copy *copy) {
         rank = (rank + 1) % ranks;
     while (known.hosts[rank] != copy->host);
     return known.readers[copy->host] = rank;
+}
+
+/* A reader gets two letters for each part: the copy, and its shares. */
+static void write_to_readers(struct copy *const *picked, size_t count) {
+    struct spread_part *parts = memory_zeroed(count, sizeof *parts);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (struct spread_part){.load = picked[i]->load, .host = picked[i]->host, .own = picked[i]->own};
+    spread_parts(parts, count, known.hosts, tern_ranks());
+    for (size_t i = 0; i < count; i++) {
+        const int reader = reader_of(picked[i], parts[i].shares.at->rank);
+        collective_write(reader, picked[i], copy_size(picked[i]));
+        collective_write(reader, parts[i].shares.at, parts[i].shares.count * sizeof(struct image_share));
+        vector_free(&parts[i].shares);
+    }
+    free(parts);
 }
 
 static struct choice hand_out_parts(void) {
@@ -187,12 +198,9 @@ static struct choice hand_out_parts(void) {
             choice.recovery =
                 (struct recovery){picked[0]->name, picked[0]->parts, known.highest, false};
     }
-    for (size_t i = 0; i < choice.recovery.parts; i++) {
-        picked[i]->load_before = choice.load;
-        choice.load += picked[i]->load;
+    for (size_t i = 0; i < choice.recovery.parts; i++)
         choice.recovery.from_disk |= picked[i]->host == ON_DISK;
-        collective_write(reader_of(picked[i]), picked[i], copy_size(picked[i]));
-    }
+    write_to_readers(picked, choice.recovery.parts);
     free(picked);
     choice.seed = part_random_id();
     return choice;
@@ -203,7 +211,8 @@ static uint64_t check_parts(const struct letter *letters, size_t count, struct p
                             struct image_part *images) {
     uint64_t bad = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct copy *copy = letters[i].bytes;
+        const struct copy *copy = letters[2 * i].bytes;
+        const struct letter *shares = &letters[2 * i + 1];
         const char *problem = part_open(&parts[i], copy->path);
         if (!problem && (parts[i].header->checkpoint.id != copy->name.id ||
                          parts[i].header->part != copy->part))
@@ -214,7 +223,7 @@ static uint64_t check_parts(const struct letter *letters, size_t count, struct p
             bad++;
         } else {
             images[i] = (struct image_part){(const char *)(parts[i].header + 1),
-                                            parts[i].header->size, copy->part, copy->load_before};
+                                            parts[i].header->size, copy->part, memcpy(memory_get(shares->size), shares->bytes, shares->size), shares->size / sizeof(struct image_share)};
         }
     }
     letters = collective_exchange(&count);
@@ -231,13 +240,16 @@ static uint64_t check_parts(const struct letter *letters, size_t count, struct p
 static bool try_to_restore(const struct choice *choice) {
     size_t count;
     const struct letter *letters = collective_exchange(&count);
+    count /= 2;
     struct part *parts = memory_zeroed(count, sizeof *parts);
     struct image_part *images = memory_zeroed(count, sizeof *images);
     const bool sound = !check_parts(letters, count, parts, images);
     if (sound)
-        image_restore(images, count, choice->recovery.parts, choice->load, choice->seed);
-    for (size_t i = 0; i < count; i++)
+        image_restore(images, count, choice->seed);
+    for (size_t i = 0; i < count; i++) {
         part_close(&parts[i]);
+        free((void *)images[i].shares);
+    }
     free(images);
     free(parts);
     return sound;

@@ -13,18 +13,18 @@
 
 static struct {
     const char *store;
-    char prefix[32];
+    char prefix[48];
 } slots;
 
-void slots_open(const char *store, uint64_t generation) {
+void slots_open(const char *store, uint64_t generation, uint64_t masks) {
     slots.store = store;
-    (void)snprintf(slots.prefix, sizeof slots.prefix, "g%" PRIu64 "-", generation);
+    (void)snprintf(slots.prefix, sizeof slots.prefix, "g%" PRIu64 ".%" PRIu64 "-", generation, masks);
 }
 
 static int open_file(enum slot_role role, uint64_t part, unsigned which) {
     if (!slots.store)
         return memfd_create("tern-checkpoint", MFD_CLOEXEC);
-    char path[PATH_MAX + 96];
+    char path[PATH_MAX + 128];
     (void)snprintf(path, sizeof path, "%s/%s%s-%" PRIu64 "-%u", slots.store, slots.prefix,
                    role == SLOT_OWN ? "own" : "buddy", part, which);
     return open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);

@@ -17,9 +17,9 @@ struct slot {
 
 enum slot_role { SLOT_OWN, SLOT_BUDDY };
 
-/* Where files go, and what this generation's are called. Without a store they are private memory.
+/* Where files go, and what those of this generation, after so many masks, are called. Without a store they are private memory.
  */
-void slots_open(const char *store, uint64_t generation);
+void slots_open(const char *store, uint64_t generation, uint64_t masks);
 
 /* These three return an errno. After one, empty the slot. */
 
@@ -39,7 +39,7 @@ void slot_empty(struct slot *slot);
 /* Lets go of the file, which stays in the store. */
 void slot_close(struct slot *slot);
 
-/* Removes earlier generations' files, except those of the checkpoint with this id. */
+/* Removes the files of earlier generations and masks, except those of the checkpoint with this id. */
 void slots_remove_stale(uint64_t kept_id);
 
 static inline char *slot_records(const struct slot *slot) {

@@ -17,11 +17,12 @@ extern const struct controller lb_controller;
 
 static struct {
     const struct options *options;
-    bool enabled;
+    bool off, enabled;
     struct planner planner; /* without a name, the meta-balancer picks one */
     lb_dump *dump;
     uint64_t next_phase;
     struct meta meta; /* on the root */
+    int ranks;        /* that it knows */
     bool asked;
 } balancer;
 
@@ -49,12 +50,10 @@ static void arm_period(uint64_t step) {
 }
 
 static void open_balancer(const struct options *options, struct text *problem) {
-    const bool off = !strcasecmp(options->lb, "none");
+    balancer.off = !strcasecmp(options->lb, "none");
     balancer.options = options;
-    balancer.enabled = !off && tern_ranks() > 1;
-    if (!off && strcasecmp(options->lb, "auto") != 0)
+    if (!balancer.off && strcasecmp(options->lb, "auto") != 0)
         find_planner(options->lb, problem);
-    meta_open(&balancer.meta, !balancer.planner.name);
 }
 
 static void begin(struct text *problem) {
@@ -67,7 +66,31 @@ static void begin(struct text *problem) {
     }
     if (balancer.dump)
         telemetry_record_all_edges();
-    arm_period(0);
+}
+
+static void merge_steps(void *into, const void *from, size_t size) {
+    (void)size;
+    *(uint64_t *)into = MAX_OF(*(uint64_t *)into, *(const uint64_t *)from);
+}
+
+/* What was learnt of other ranks doesn't hold, nor do their numbers. */
+static void forget(void) {
+    meta_open(&balancer.meta, !balancer.planner.name);
+    moves_close();
+    balancer.asked = false;
+}
+
+static void start(const json_t *saved) {
+    (void)saved;
+    balancer.enabled = !balancer.off && tern_ranks() > 1;
+    if (balancer.ranks != tern_ranks())
+        forget();
+    balancer.ranks = tern_ranks();
+    balancer.asked = false;
+    uint64_t step = telemetry_step();
+    if (balancer.options->lb_period)
+        collective_combine(&step, sizeof step, merge_steps);
+    arm_period(step);
 }
 
 static void close_balancer(void) {
@@ -85,10 +108,16 @@ static struct planner planner_for(enum meta_strategy strategy) {
 
 static void log_decision(void) {
     static const char *const reasons[] = {"imbalance had lost a step's cost", "the period was up",
-                                          "the last step made the program slower"};
+                                          "the last step made the program slower",
+ "a rank was vacated or came back"};
     const struct meta_decision *d = &balancer.meta.decision;
     const struct meta_outlook *plan = &d->outlook;
     const double mean = plan->mean > 0 ? plan->mean : 1;
+    controller_announce("balance", d->time, d->cost, reasons[d->reason],
+        json_pack("{sI ss sb sI sI so? so? so? so?}", "step", (json_int_t)d->step, "strategy",
+                  d->reason == META_SLOWER ? "undo" : planner_for(d->strategy).name, "applied", d->applied, "moved", (json_int_t)plan->moved,
+                  "bytes", (json_int_t)plan->moved_bytes, "before", json_real(plan->before / mean), "after", json_real(plan->after / mean),
+                  "predicted_gain", json_real(d->predicted_gain), "real_gain", json_real(d->real_gain)));
     if (!balancer.options->lb_log)
         return;
     (void)fprintf(stderr,
@@ -103,12 +132,12 @@ static void log_decision(void) {
 }
 
 static void observe(const struct summary *summary) {
-    if (!balancer.enabled || balancer.asked)
+    if (balancer.asked)
         return;
     const struct meta_advice advice = meta_observe(&balancer.meta, summary);
     if (advice.judged)
         log_decision();
-    if (advice.balance && !balancer.options->lb_period) {
+    if (advice.vacate || (advice.balance && balancer.enabled && !balancer.options->lb_period)) {
         balancer.asked = true;
         pause_soon(&lb_controller, summary_has_steps(summary));
     }
@@ -189,13 +218,15 @@ static struct directive direct(const struct inventory *inventory) {
 }
 
 /* A trend is trusted only so far: to half or twice the load. */
-static tern_lb_object *predict(const struct inventory *inventory, double horizon) {
+static tern_lb_object *predict(const struct inventory *inventory, struct directive directive) {
+    /* Objects that have yet to be measured come back to an empty rank too. */
+    const double least = directive.reason == META_VACATED ? 1e-9 : 0;
     tern_lb_object *objects = memory_get(inventory->item_count * sizeof *objects);
     const int rank = tern_rank();
     for (size_t i = 0; i < inventory->item_count; i++) {
         const struct load_item *item = &inventory->items[i];
-        const double ahead = item->load + horizon * item->trend;
-        objects[i] = (tern_lb_object){MAX_OF(item->load / 2, MIN_OF(ahead, 2 * item->load)),
+        const double ahead = item->load + directive.horizon * item->trend;
+        objects[i] = (tern_lb_object){least + MAX_OF(item->load / 2, MIN_OF(ahead, 2 * item->load)),
                                       item->bytes, rank, item->pinned};
     }
     return objects;
@@ -209,11 +240,12 @@ static bool approves(const struct meta_outlook *outlook) {
            meta_approves(&balancer.meta, outlook);
 }
 
-static void balance(struct local_problem *local) {
+/* Only a mask moves the members for each rank. */
+static struct meta_outlook balance(struct local_problem *local, bool masking) {
     telemetry_count_balancing_step();
     const struct directive directive = direct(local->inventory);
     const struct planner planner = planner_for(directive.strategy);
-    local->objects = predict(local->inventory, directive.horizon);
+    local->objects = predict(local->inventory, directive);
     int32_t *to = memory_get(local->inventory->item_count * sizeof *to);
     for (size_t i = 0; i < local->inventory->item_count; i++)
         to[i] = local->objects[i].rank;
@@ -221,6 +253,8 @@ static void balance(struct local_problem *local) {
         moves_plan_return(local, to);
     else
         balancer_plan(&planner, local, to);
+    for (size_t i = 0; !masking && i < local->inventory->item_count; i++)
+        to[i] = local->inventory->items[i].resident ? local->objects[i].rank : to[i];
 
     const struct meta_outlook outlook = moves_foresee(local, to);
     bool approved = approves(&outlook);
@@ -232,23 +266,43 @@ static void balance(struct local_problem *local) {
         meta_learn(&balancer.meta, &outlook, approved, planned_at, tern_time());
     free(to);
     free(local->objects);
+    return outlook;
 }
 
 static void act(void) {
     struct inventory inventory;
     struct local_problem local = take_stock(&inventory);
-    if (balancer.enabled)
-        balance(&local);
+    bool wanted = balancer.enabled || balancer.meta.vacating;
+    if (!balancer.enabled)
+        collective_share(&wanted, sizeof wanted);
+    if (wanted)
+        (void)balance(&local, false);
     arm_period(inventory.step);
     inventory_free(&inventory);
     balancer.asked = false;
 }
 
-static void end_run(int status) {
-    (void)status;
+static uint64_t fit(bool leaving) {
+    struct inventory inventory;
+    inventory_take(&inventory);
+    const double capacity = leaving ? 0 : inventory.capacity > 0 ? inventory.capacity : 1;
+    struct local_problem local = {&inventory, NULL, {capacity, 0, balancer.options->lb_memory, controller_host()}};
+    forget();
+    balancer.meta.vacating = true;
+    const uint64_t bytes = balance(&local, true).moved_bytes;
+    inventory_free(&inventory);
+    forget();
+    return bytes;
+}
+
+static void judge(void) {
     if (meta_judge(&balancer.meta))
         log_decision();
-    balancer.asked = false;
+}
+
+static void end_run(int status) {
+    (void)status;
+    judge();
     if (balancer.dump) {
         struct inventory inventory;
         (void)take_stock(&inventory);
@@ -260,6 +314,9 @@ const struct controller lb_controller = {
     .name = "lb",
     .open = open_balancer,
     .begin = begin,
+    .start = start,
+    .stop = judge,
+    .fit = fit,
     .observe = observe,
     .act = act,
     .end_run = end_run,

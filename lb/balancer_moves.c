@@ -76,8 +76,8 @@ struct meta_outlook moves_foresee(const struct local_problem *local, const int32
             vector_add(&foreseen.list, moves[j]);
         }
     }
-    totals.before = totals.load / totals.capacity;
-    totals.after = kept / totals.capacity;
+    totals.before = totals.capacity > 0 ? totals.load / totals.capacity : 0;
+    totals.after = totals.capacity > 0 ? kept / totals.capacity : 0;
     collective_combine(&totals, sizeof totals, merge_totals);
     return (struct meta_outlook){totals.before, totals.after, totals.load / totals.capacity,
                                  totals.moved, totals.moved_bytes};

@@ -105,9 +105,26 @@ static void note_stepping(struct meta *meta, const struct summary *s) {
     }
 }
 
+/* After an ordered change of capacity there is nothing to wait for, and no step is to blame. */
+static void note_commands(struct meta *meta, const struct summary *s) {
+    meta->vacating |= s->vacated != meta->vacated ||
+                      (s->stranded && s->time - meta->balanced_at >= SHORTEST_WAIT * meta->cost);
+    meta->vacated = s->vacated;
+    if (s->commands == meta->commands)
+        return;
+    meta->commands = s->commands;
+    meta->wait = 0;
+    meta->floor = 1;
+    meta->streak = meta->summaries = WARM_SUMMARIES;
+    meta->suspects = false;
+    meta->before.progress = 0;
+}
+
 struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
     struct meta_advice advice = {0};
     note_stepping(meta, s);
+    note_commands(meta, s);
+    advice.vacate = meta->vacating;
     meta->summaries++;
     meta->steps += s->steppers ? (double)s->marks / (double)s->steppers : 0;
     /* Objects that have yet to start would look weightless. */
@@ -202,7 +219,7 @@ void meta_choose(struct meta *meta, const struct meta_survey *survey, double tim
     meta->decision = (struct meta_decision){
         .time = time,
         .step = survey->step,
-        .reason = by_period       ? META_PERIOD
+        .reason = meta->vacating ? META_VACATED : by_period       ? META_PERIOD
                   : meta->regrets ? META_SLOWER
                                   : META_IMBALANCE,
         .strategy = meta->chooses ? pick(meta, survey) : META_REFINE,
@@ -226,7 +243,7 @@ static double cost_of_moves(const struct meta *meta, const struct meta_outlook *
 
 /* A gain is expected to last a few times as long as the placement that it replaces did. */
 bool meta_approves(const struct meta *meta, const struct meta_outlook *outlook) {
-    if (meta->decision.reason == META_SLOWER)
+    if (meta->decision.reason == META_SLOWER || meta->decision.reason == META_VACATED)
         return true;
     const double lasts = 8 * (meta->decision.time - meta->moved_at);
     const double gain = gain_of(outlook);
@@ -267,6 +284,6 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
     meta->balanced_at = time;
     meta->loss = meta->steps = 0;
     meta->streak = meta->summaries = 0;
-    meta->suspects = meta->regrets = false;
+    meta->suspects = meta->regrets = meta->vacating = false;
     meta->judging = true;
 }

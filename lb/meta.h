@@ -17,7 +17,7 @@ enum meta_strategy {
     META_SPREAD,
     META_STRATEGIES
 };
-enum meta_reason { META_IMBALANCE, META_PERIOD, META_SLOWER };
+enum meta_reason { META_IMBALANCE, META_PERIOD, META_SLOWER, META_VACATED };
 
 extern const char *const meta_strategy_names[META_STRATEGIES];
 
@@ -71,6 +71,8 @@ struct meta {
     double floor;                 /* the imbalance that the last plan left */
     double wait;                  /* at least, between steps */
     uint64_t moved_carelessly;    /* objects, since a strategy last minded traffic */
+    uint64_t commands, vacated;            /* as in the last summary */
+    bool vacating;                /* a rank has to be emptied, or has come back */
     double steps_between;
     unsigned streak, summaries;
     bool stepping, judging;
@@ -85,6 +87,7 @@ void meta_open(struct meta *meta, bool chooses);
 /* What a summary leads to. */
 struct meta_advice {
     bool balance;
+    bool vacate; /* whatever the policy */
     bool judged; /* meta->decision now has its real gain */
 };
 struct meta_advice meta_observe(struct meta *meta, const struct summary *summary);

@@ -24,13 +24,17 @@ static uint64_t end_absence(void) {
     return ticks;
 }
 
+void backoff_sleep(uint64_t ticks) {
+    host_sleep(ticks, transport_has_mail);
+    telemetry.slept += end_absence();
+}
+
 static void sleep_until(uint64_t deadline, uint64_t idle) {
     const bool must_poll = transport.uses_mpi || transport_busy();
     const uint64_t nap = must_poll
                              ? MIN_OF(idle / 8 + clock_us(SHORTEST_NAP), clock_us(LONGEST_MPI_NAP))
                              : clock_us(LONGEST_NAP);
-    host_sleep(MIN_OF(nap, deadline - rt.now), transport_has_mail);
-    telemetry.slept += end_absence();
+    backoff_sleep(MIN_OF(nap, deadline - rt.now));
 }
 
 /* Where ranks share a processor, spinning would keep the awaited rank from running. */

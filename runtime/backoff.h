@@ -13,4 +13,7 @@ struct backoff {
 /* Waits a little, at most until `deadline`, in ticks. `since` has been set. */
 void backoff_rest(struct backoff *backoff, uint64_t deadline);
 
+/* Sleeps for up to `ticks`, unless a message comes through shared memory. */
+void backoff_sleep(uint64_t ticks);
+
 #endif

@@ -3,11 +3,13 @@
 #ifndef RUNTIME_CONTROLLER_H
 #define RUNTIME_CONTROLLER_H
 
+#include "runtime/base/background.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/table.h"
 #include "runtime/control/collective.h"
 #include "runtime/failure.h"
 #include "runtime/image/image.h"
+#include "runtime/link/server.h"
 #include "runtime/options.h"
 #include "runtime/telemetry.h"
 
@@ -37,12 +39,15 @@ struct controller {
     /* On the root: an event, on loan; see controller_announce. */
     void (*hear)(const json_t *event);
     /* On the root: a request from the job's socket. Returns a new answer, or NULL if the request is
-     * not this controller's. */
+     * not this controller's. After JSON's null, controller_answer is to follow. */
     json_t *(*answer)(const json_t *request);
     /* On the root: whether something is under way that a mask has to wait for. */
     bool (*is_busy)(void);
-    /* On every rank, in a pause: fits the objects to the capacities, whatever the policy. */
-    void (*fit)(void);
+    /* For a mask. Whether this host can hold so many more bytes of objects. */
+    bool (*has_room)(uint64_t bytes);
+    /* On every rank, between `stop` and `start`: empties the ranks that are leaving, and balances
+     * the others, whatever the policy. Returns the bytes that moved. */
+    uint64_t (*fit)(bool leaving);
     /* On the root, between two handlers. */
     void (*observe)(const struct summary *summary);
     /* On every rank, between two handlers: when it has asked to be woken, and with a message. */
@@ -86,6 +91,20 @@ void controller_send(const struct controller *from, int rank, const void *head, 
  */
 void controller_announce(const char *kind, double time, double seconds, const char *reason,
                          json_t *details);
+
+/* From the root. Takes the answer over. */
+void controller_answer(json_t *answer);
+
+/* Collective, in a pause that another generation will go on from: saves and stops them all. */
+void controllers_stop(void);
+
+/* On the root: a mask waits for the controllers to be idle. */
+bool controller_mask_waits(void);
+
+/* For the controller that has a line to a supervisor, in the first process. The first, from `begin`,
+ * names where answers, events and vitals go. The second takes a request over, on any thread. */
+void controller_report_to(void (*tell)(json_t *message));
+void controller_pass_request(json_t *request);
 
 /* The lowest rank on this host, how many it has, and each of them in order. */
 int controller_host(void);

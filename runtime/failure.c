@@ -13,7 +13,7 @@
 enum { GRACE_MICROSECONDS = 3000000 };
 
 static struct {
-    bool reported; /* the root has printed some rank's message */
+    bool reported; /* the first process has printed some rank's message */
     uint64_t deadline;
 } failure;
 
@@ -31,11 +31,18 @@ static bool wait_a_little(void) {
     return clock_ticks() < failure.deadline;
 }
 
+/* Down a tree of processes, not of ranks: some may be masked, or just changing their numbers. */
+static void pass_death_on(void) {
+    for (int child = FANOUT * world.process + 1; child <= FANOUT * (world.process + 1) && child < world.processes; child++)
+        post_to_process(child, (struct msg){.kind = MSG_DIE}, NO_META, NO_PAYLOAD);
+}
+
 static _Noreturn void die(void) {
     failure.reported = true;
+    outputs_commit_all();
     (void)fflush(NULL);
     CONTROLLERS_EACH(failed, (1));
-    post_down((struct msg){.kind = MSG_DIE}, NO_META, NO_PAYLOAD);
+    pass_death_on();
     while (transport.congested.count && wait_a_little())
         ;
     if (batch_close(true, failure.deadline) != BATCH_GAVE_UP)
@@ -47,7 +54,6 @@ static _Noreturn void report(const char *line) {
     (void)fflush(stdout);
     (void)fprintf(stderr, "%s\n", line);
     failure.reported = true;
-    outputs_commit_all();
     die();
 }
 
@@ -60,13 +66,13 @@ void failure_receive(const struct msg *m) {
     die();
 }
 
-/* Only the root prints, since many ranks tend to meet the same error. */
+/* Only the first process prints, since many ranks tend to meet the same error. */
 static _Noreturn void end_job(const struct text *line) {
     if (context != OUTSIDE && !failure.deadline) {
         stop_working();
-        if (world.rank == ROOT)
+        if (world.process == 0)
             report(line->chars);
-        post_to(ROOT, (struct msg){.kind = MSG_FAILED}, NO_META,
+        post_to_process(0, (struct msg){.kind = MSG_FAILED}, NO_META,
                 (struct payload){line->chars, line->length + 1, NULL});
         while (wait_a_little())
             ;

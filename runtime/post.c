@@ -2,7 +2,17 @@
 
 void post_to(int rank, struct msg head, struct meta meta, struct payload payload) {
     head.origin = world.rank;
+    if (head.kind >= MSG_FIRST_CONTROL)
+        head.priority = world.epoch;
     post(rank, head, meta, payload);
+}
+
+void post_to_process(int process, struct msg head, struct meta meta, struct payload payload) {
+    head.origin = world.process;
+    if (process == world.process)
+        queue_push(&rt.system, msg_new(head, meta, payload));
+    else
+        transport_send_to_process(process, head, meta, payload);
 }
 
 void post_down(struct msg head, struct meta meta, struct payload payload) {

@@ -40,6 +40,9 @@ HOT void post(int rank, struct msg head, struct meta meta, struct payload payloa
 void post_to(int rank, struct msg head, struct meta meta, struct payload payload);
 void post_down(struct msg head, struct meta meta, struct payload payload);
 
+/* For the kinds that pass between processes, whose origin is a process too. */
+void post_to_process(int process, struct msg head, struct meta meta, struct payload payload);
+
 /* Passes a message on to the children as it is. */
 void post_relay(const struct msg *m);
 

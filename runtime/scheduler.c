@@ -2,8 +2,10 @@
 
 #include "runtime/chaos.h"
 #include "runtime/control/controllers.h"
+#include "runtime/control/desk.h"
 #include "runtime/control/pause.h"
 #include "runtime/control/quiet.h"
+#include "runtime/control/regroup.h"
 #include "runtime/model/config.h"
 #include "runtime/model/gather.h"
 #include "runtime/model/insertion.h"
@@ -64,6 +66,8 @@ static void (*const system_handlers[MSG_KINDS])(const struct msg *m) = {
     [MSG_PAUSE_NOW] = pause_receive,
     [MSG_UP] = collective_receive,
     [MSG_DOWN] = collective_receive,
+    [MSG_INVITATION] = regroup_receive_invitation,
+    [MSG_DESK] = desk_receive,
     [MSG_FAILED] = failure_receive,
     [MSG_DIE] = failure_receive,
 };
@@ -75,7 +79,8 @@ static void handle_own_system_messages(void) {
         system_handlers[m->kind](m);
         msg_free(m);
     }
-    (void)telemetry_lap();
+    const uint64_t ticks = telemetry_lap();
+    telemetry.managed += rt.mode == MODE_RUNNING ? ticks : 0;
 }
 
 HOT void settle(void) {
@@ -90,7 +95,9 @@ HOT bool has_work(void) {
 static void receive_slowly(const struct msg *m) {
     if (rt.mode == MODE_DYING && m->kind != MSG_FAILED && m->kind != MSG_DIE)
         return;
-    if (m->kind >= MSG_FIRST_SYSTEM) {
+    if (m->kind >= MSG_FIRST_CONTROL && m->kind < MSG_FIRST_UNRANKED && m->priority != world.epoch) {
+        regroup_receive_untimely(m);
+    } else if (m->kind >= MSG_FIRST_SYSTEM) {
         scheduler.housekeeping |= m->kind >= MSG_FIRST_CONTROL && m->kind != MSG_CONTROLLER;
         system_handlers[m->kind](m);
         handle_own_system_messages();

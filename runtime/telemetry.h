@@ -22,7 +22,7 @@ struct summary {
     uint64_t handlers;   /* that ran in the window */
     uint64_t steppers, objects;
     uint64_t unborn;   /* objects that have yet to run their first entry */
-    uint64_t stranded; /* objects on ranks of capacity 0 */
+    uint64_t vacated, stranded; /* ranks of capacity 0, and the objects that have to leave them */
     uint64_t commands; /* changes of capacity that were ordered, ever */
     uint64_t step;     /* the highest that an object has reached */
 };
@@ -35,6 +35,7 @@ struct load_item {
     double trend;
     uint64_t bytes;
     bool pinned;
+    bool resident; /* a member of a tern_each_rank collection */
 };
 
 struct load_edge {

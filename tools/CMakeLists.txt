@@ -5,7 +5,7 @@ target_compile_definitions(tern-command PRIVATE TERN_VERSION_TEXT="${PROJECT_VER
 target_link_libraries(tern-command PRIVATE tern_lb PkgConfig::JANSSON)
 
 file(GLOB supervision CONFIGURE_DEPENDS agent/*.c control/*.c job/*.c run/*.c)
-target_sources(tern-command PRIVATE ${supervision})
+target_sources(tern-command PRIVATE ${supervision} ../ft/headroom.c)
 target_link_libraries(tern-command PRIVATE tern_checkpoint_files tern_link Threads::Threads m)
 
 file(GLOB parts CONFIGURE_DEPENDS */part.cmake)

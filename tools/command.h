@@ -6,6 +6,10 @@ enum { EXIT_USAGE = 2 };
 
 int run_main(int argc, char **argv);
 int status_main(int argc, char **argv);
+int list_main(int argc, char **argv);
+int mask_main(int argc, char **argv);
+int resize_main(int argc, char **argv);
+int drain_main(int argc, char **argv);
 int checkpoint_main(int argc, char **argv);
 int stop_main(int argc, char **argv);
 int sched_main(int argc, char **argv);

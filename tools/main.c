@@ -12,6 +12,10 @@ static const struct command {
 } commands[] = {
     {"run", "launch a program, and carry it through crashes and lost hosts", run_main},
     {"status", "show a running job", status_main},
+    {"list", "show your jobs", list_main},
+    {"mask", "put some of a job's ranks to sleep, or wake them", mask_main},
+    {"resize", "end or start processes of a job", resize_main},
+    {"drain", "move a job off a host", drain_main},
     {"checkpoint", "have a job take a checkpoint now", checkpoint_main},
     {"stop", "save a job to disk and end it", stop_main},
     {"sched", "run a queue of jobs that shrink and grow, or replay a workload trace", sched_main},

@@ -34,6 +34,14 @@ TERN_API_ int tern_rank(void);
 TERN_API_ int tern_ranks(void);
 TERN_API_ double tern_time(void);
 
+/* States the sizes that the job can have. A launch, resize or mask outside them is refused.
+ * From: start. */
+TERN_API_ void tern_limit_ranks(int least, int greatest);
+
+/* Asks tern run, or the scheduler that started it, for this many ranks. The job goes on meanwhile,
+ * and may get another size or no change. From: start, handler, task. */
+TERN_API_ void tern_request_ranks(int ranks);
+
 typedef struct tern_stats {
     /* Of this rank, since the job began. */
     double busy_seconds;   /* in handlers and tasks */

@@ -25,6 +25,11 @@ static struct msg *await(struct queue *box) {
     return queue_pop(box);
 }
 
+void collective_await(bool (*is_done)(void)) {
+    for (struct backoff backoff = {0}; !is_done();)
+        scheduler_wait(&backoff);
+}
+
 void collective_share(void *bytes, size_t size) {
     if (world.rank != ROOT) {
         struct msg *m = await(&collective.from_parent);

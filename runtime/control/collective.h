@@ -3,6 +3,7 @@
 #ifndef RUNTIME_CONTROL_COLLECTIVE_H
 #define RUNTIME_CONTROL_COLLECTIVE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct msg;
@@ -19,6 +20,9 @@ void collective_add(void *into, const void *from, size_t size);
 
 /* Gives all ranks the root's bytes. */
 void collective_share(void *bytes, size_t size);
+
+/* Not collective: handles what comes until `is_done` says so. */
+void collective_await(bool (*is_done)(void));
 
 /* Returns when every message that was sent has been received. */
 void collective_drain(void);

@@ -5,16 +5,17 @@
 
 /* The runtime knows its controllers by this table alone. */
 extern const struct controller ft_controller, power_controller, lb_controller, tuning_controller,
-    report_controller;
+    report_controller, desk_controller;
 
 const struct controller *const controllers[] = {&ft_controller,     &power_controller,
                                                 &lb_controller,     &tuning_controller,
-                                                &report_controller, NULL};
+                                                &report_controller, &desk_controller, NULL};
 
 uint64_t controllers_due;
 
 /* What the controllers have saved, by their names. */
 static json_t *saved;
+static bool started;
 
 void controllers_save(void) {
     json_t *all = json_object();
@@ -38,7 +39,8 @@ void controllers_keep(json_t *values) {
 void controllers_start(void) {
     char *text = world.rank == ROOT ? json_dumps(saved, JSON_COMPACT) : NULL;
     size_t size = text ? strlen(text) : 0;
-    collective_share(&size, sizeof size);
+    started = true; /* before any rank can send a note */
+    collective_combine(&size, sizeof size, collective_add);
     text = text ? text : memory_get(size);
     collective_share(text, size);
     controllers_keep(json_loadb(text, size, 0, NULL));
@@ -52,6 +54,7 @@ void controllers_start(void) {
 void controllers_stop(void) {
     controllers_save();
     CONTROLLERS_EACH(stop, ());
+    started = false;
 }
 
 void controller_announce(const char *kind, double time, double seconds, const char *reason,
@@ -88,27 +91,28 @@ void controller_send(const struct controller *from, int rank, const void *head, 
 
 void controllers_receive(const struct msg *m) {
     const struct payload payload = msg_payload(m);
+    if (started)
     controllers[m->entry]->receive(m->origin, msg_meta(m), payload.bytes, payload.size);
 }
 
 int controller_host(void) {
-    return world.seated[0];
+    return world.mates[0];
 }
 
 int controller_host_ranks(void) {
-    return world.seats;
+    return world.mate_count;
 }
 
 int controller_host_rank(int position) {
-    return world.seated[position];
+    return world.mates[position];
 }
 
 int controller_process(void) {
-    return world.rank;
+    return world.process;
 }
 
 int controller_processes(void) {
-    return world.ranks;
+    return world.processes;
 }
 
 const tern_strategy_ *controller_strategies(void) {

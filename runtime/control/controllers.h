@@ -16,10 +16,9 @@ extern HIDDEN uint64_t controllers_due;
 
 unsigned controller_index(const struct controller *controller);
 
-/* Collective, in a pause. Stopping saves first. */
+/* Collective, in a pause. */
 void controllers_start(void);
 void controllers_save(void);
-void controllers_stop(void);
 
 /* On the root: what was last saved, and what the next start is to get, which is taken over. */
 const json_t *controllers_saved(void);

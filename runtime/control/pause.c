@@ -1,6 +1,7 @@
 #include "runtime/control/pause.h"
 
 #include "runtime/control/controllers.h"
+#include "runtime/control/mask.h"
 #include "runtime/control/stuck.h"
 #include "runtime/model/output.h"
 #include "runtime/telemetry/hooks.h"
@@ -118,6 +119,10 @@ void pause_to_exit(int status) {
     pause_now(PAUSE_TO_EXIT, state.status);
 }
 
+bool pause_exit_wanted(void) {
+    return state.exit_wanted;
+}
+
 static void count_ready(void) {
     if (--state.awaited)
         return;
@@ -192,14 +197,23 @@ static struct notice enter(void) {
 bool pause_run(int *status) {
     const struct notice due = enter();
     collective_drain();
+    bool goes_on = true;
     if (due.reason == PAUSE_TO_ACT) {
         CONTROLLERS_CALL(due.askers, act, ());
+    } else if (due.reason == PAUSE_TO_MASK) {
+        state.askers |= world.rank == ROOT ? due.askers : 0; /* for after a refusal */
+        goes_on = mask_apply(status);
+    } else {
+        *status = due.reason == PAUSE_WHEN_QUIET ? stuck_report() : due.status;
+        outputs_commit_all();
+        mask_lift(*status);
+        goes_on = false;
+    }
+    if (goes_on) {
         /* Nobody may disturb the picture while another rank is still looking at it. */
         collective_meet();
         telemetry.paused += clock_ticks() - state.began;
     } else {
-        *status = due.reason == PAUSE_WHEN_QUIET ? stuck_report() : due.status;
-        outputs_commit_all();
         CONTROLLERS_EACH(end_run, (*status));
         state.askers = 0;
         state.exit_wanted = false;
@@ -210,7 +224,16 @@ bool pause_run(int *status) {
         pause_now(PAUSE_TO_EXIT, state.status);
     else if (state.askers && !state.announced)
         pause_now(PAUSE_TO_ACT, 0);
-    return due.reason == PAUSE_TO_ACT;
+    return goes_on;
+}
+
+void pause_regroup(void) {
+    const uint64_t began = state.began;
+    pause_close();
+    state.began = began ? began : clock_ticks();
+    state.ordered = world.rank == ROOT;
+    if (world.rank < 0)
+        state.began = 0; /* being masked is no pause */
 }
 
 void pause_close(void) {

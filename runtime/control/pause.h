@@ -10,7 +10,7 @@
 
 #include "runtime/transport/message.h"
 
-enum pause_reason { PAUSE_NONE, PAUSE_TO_ACT, PAUSE_TO_EXIT, PAUSE_WHEN_QUIET };
+enum pause_reason { PAUSE_NONE, PAUSE_TO_ACT, PAUSE_TO_MASK, PAUSE_TO_EXIT, PAUSE_WHEN_QUIET };
 
 /* Objects that mark this step or a later one wait for a pause. */
 extern HIDDEN uint64_t pause_step;
@@ -26,6 +26,12 @@ void pause_prepare(uint64_t idle_ticks);
 
 /* From the root. */
 void pause_now(enum pause_reason reason, int status);
+
+/* On the root. */
+bool pause_exit_wanted(void);
+
+/* In a pause, when the ranks have been numbered afresh: forgets all wishes. */
+void pause_regroup(void);
 
 /* Lets handlers run, unless a pause is due already. */
 void pause_resume(void);

@@ -15,18 +15,29 @@ size_t image_measure(void);
 /* Writes the part that was just measured, to memory aligned to 8. Returns its objects' load. */
 double image_write(char *bytes, size_t size);
 
+/* The objects of a part, up to this much of its load, go to a rank. */
+struct image_share {
+    double until;
+    int rank;
+};
+
 struct image_part {
     const char *bytes; /* aligned to 8 */
     size_t size;
     uint64_t index;
-    double load_before; /* of the parts with lower indices */
+    const struct image_share *shares; /* the last takes all that is left */
+    size_t share_count;
 };
 
-/* Collective, before the first run. Each part is given to one rank. With as many parts as ranks,
- * objects return to the ranks that they were on; otherwise they are spread by load. `seed` differs
- * from restore to restore. Fails if the bytes are malformed or don't suit the program. */
-void image_restore(const struct image_part *parts, size_t count, uint64_t all_parts,
-                   double all_load, uint64_t seed);
+/* Collective, before the first run. Each part is given to one rank. `seed` differs from restore to
+ * restore. Fails if the bytes are malformed or don't suit the program. */
+void image_restore(const struct image_part *parts, size_t count, uint64_t seed);
+
+/* For a change of ranks, which objects sit out where they are. Both are collective, over the old
+ * ranks and over the new. The first gives this rank's part, from malloc, without its objects, and
+ * without the output files unless the root moves. `newcomer` says that this rank wrote none. */
+struct image_part image_without_objects(bool root_moves);
+void image_adopt(const struct image_part *parts, size_t count, bool newcomer);
 
 /* For the runtime. */
 void image_receive(const struct msg *m);

@@ -19,13 +19,17 @@ enum section { COMMON, ROOTS, RANKS };
 
 /* Where the objects of the part that is being read go. */
 static struct {
-    int rank; /* or -1: by load */
-    double load, all_load;
+    const struct image_share *share, *last;
+    double load;
 } placing;
+
+/* What this rank has, as it reads. */
+static enum { NOTHING, CLOCK_AND_CONFIGS, COLLECTIONS_TOO } has;
 
 static void restore_job(struct reader *r) {
     const double seconds = get_amount(r);
-    telemetry.began = clock_ticks() - clock_ticks_in(MIN_OF(seconds, LONGEST_JOB_DAYS * 86400.0));
+    if (has == NOTHING)
+        telemetry.began = clock_ticks() - clock_ticks_in(MIN_OF(seconds, LONGEST_JOB_DAYS * 86400.0));
     handler_stand_in()->serial = get_word(r);
 }
 
@@ -62,8 +66,6 @@ static void restore_collection(struct reader *r) {
                   "a collection is impossible");
     struct collection *collection = collection_open(id, type, space_open(shape, placer));
     collection->trimmed = trimmed;
-    if (world.rank == ROOT)
-        sequencer_adopt(collection);
 }
 
 static void restore_ledger(struct reader *r) {
@@ -93,7 +95,7 @@ static void restore_line(struct reader *r) {
 static void restore_output(struct reader *r) {
     const char *path = get_name(r);
     const uint64_t length = get_word(r);
-    output_restore(path, length, get_bytes(r));
+    (has == NOTHING ? output_restore : output_adopt)(path, length, get_bytes(r));
 }
 
 static void restore_controllers(struct reader *r) {
@@ -168,11 +170,9 @@ static void restore_family(struct reader *r) {
     const double load = get_amount(r);
     struct reader ahead = *r;
     const uint64_t space = get_word(&ahead);
-    const double share = placing.all_load > 0 ? (placing.load + load / 2) / placing.all_load : 0;
-    const int rank = id_layout(space) == LAYOUT_RANKS
-                         ? (int)(get_word(&ahead) % (uint64_t)world.ranks)
-                     : placing.rank >= 0 ? placing.rank
-                                         : (int)MIN_OF(share * world.ranks, world.ranks - 1);
+    while (placing.share < placing.last && placing.load + load / 2 > placing.share->until)
+        placing.share++;
+    const int rank = id_layout(space) == LAYOUT_RANKS ? (int)(get_word(&ahead) % (uint64_t)world.ranks) : placing.share->rank;
     placing.load += load;
     if (rank == world.rank) {
         settle_family(r);
@@ -186,29 +186,30 @@ static void restore_family(struct reader *r) {
 static const struct {
     void (*restore)(struct reader *r);
     enum section section;
+    bool of_collections;
 } kinds[] = {
-    [RECORD_JOB] = {restore_job, COMMON},
-    [RECORD_TYPE] = {declare_type, COMMON},
-    [RECORD_ENTRY] = {declare_entry, COMMON},
-    [RECORD_OP] = {declare_op, COMMON},
-    [RECORD_CONFIG] = {restore_config, COMMON},
-    [RECORD_DESTROYED] = {restore_destroyed, COMMON},
-    [RECORD_COLLECTION] = {restore_collection, COMMON},
-    [RECORD_BROADCAST] = {restore_broadcast, COMMON},
-    [RECORD_LEDGER] = {restore_ledger, ROOTS},
-    [RECORD_LINE] = {restore_line, ROOTS},
-    [RECORD_REQUEST] = {restore_request, ROOTS},
-    [RECORD_WHEN_QUIET] = {restore_when_quiet, ROOTS},
-    [RECORD_OUTPUT] = {restore_output, ROOTS},
-    [RECORD_CONTROLLERS] = {restore_controllers, ROOTS},
-    [RECORD_FAMILY] = {restore_family, RANKS},
-    [RECORD_MESSAGE] = {restore_message, RANKS},
-    [RECORD_TAGGED] = {restore_tagged, RANKS},
-    [RECORD_INSERTION] = {restore_insertion, RANKS},
-    [RECORD_OUTSIDER] = {restore_outsider, RANKS},
-    [RECORD_TIMER] = {restore_timer, RANKS},
-    [RECORD_TASK] = {restore_task, RANKS},
-    [RECORD_TALLY] = {restore_tally, RANKS},
+    [RECORD_JOB] = {restore_job, COMMON, false},
+    [RECORD_TYPE] = {declare_type, COMMON, false},
+    [RECORD_ENTRY] = {declare_entry, COMMON, false},
+    [RECORD_OP] = {declare_op, COMMON, false},
+    [RECORD_CONFIG] = {restore_config, COMMON, false},
+    [RECORD_DESTROYED] = {restore_destroyed, COMMON, true},
+    [RECORD_COLLECTION] = {restore_collection, COMMON, true},
+    [RECORD_BROADCAST] = {restore_broadcast, COMMON, true},
+    [RECORD_LEDGER] = {restore_ledger, ROOTS, false},
+    [RECORD_LINE] = {restore_line, ROOTS, false},
+    [RECORD_REQUEST] = {restore_request, ROOTS, false},
+    [RECORD_WHEN_QUIET] = {restore_when_quiet, ROOTS, false},
+    [RECORD_OUTPUT] = {restore_output, ROOTS, false},
+    [RECORD_CONTROLLERS] = {restore_controllers, ROOTS, false},
+    [RECORD_FAMILY] = {restore_family, RANKS, false},
+    [RECORD_MESSAGE] = {restore_message, RANKS, false},
+    [RECORD_TAGGED] = {restore_tagged, RANKS, false},
+    [RECORD_INSERTION] = {restore_insertion, RANKS, false},
+    [RECORD_OUTSIDER] = {restore_outsider, RANKS, false},
+    [RECORD_TIMER] = {restore_timer, RANKS, false},
+    [RECORD_TASK] = {restore_task, RANKS, false},
+    [RECORD_TALLY] = {restore_tally, RANKS, false},
 };
 
 static void restore_section(struct reader r, enum section section) {
@@ -218,7 +219,8 @@ static void restore_section(struct reader r, enum section section) {
         require_sound(kind < COUNT_OF(kinds) && kinds[kind].restore &&
                           kinds[kind].section == section,
                       "a record is of an unknown kind");
-        kinds[kind].restore(&record);
+        if (has != COLLECTIONS_TOO || !kinds[kind].of_collections)
+            kinds[kind].restore(&record);
     }
 }
 
@@ -246,6 +248,9 @@ static char *restore_shared_sections(void) {
     collective_share(common, size);
     restore_section((struct reader){common, common + size}, COMMON);
     if (world.rank == ROOT) {
+        TABLE_EACH (row, &directory.live) {
+            sequencer_adopt(row->value.pointer);
+        }
         const char *bytes = sections[ROOTS].bytes;
         restore_section((struct reader){bytes, bytes + sections[ROOTS].size}, ROOTS);
     }
@@ -253,22 +258,31 @@ static char *restore_shared_sections(void) {
     return common;
 }
 
-void image_restore(const struct image_part *parts, size_t count, uint64_t all_parts,
-                   double all_load, uint64_t seed) {
-    /* Weights that were drawn before the checkpoint must not be drawn again. */
-    rt.random = scramble(rt.random + scramble(seed));
+static void restore_parts(const struct image_part *parts, size_t count) {
     for (size_t i = 0; i < count; i++)
         (void)split(&parts[i], true);
     char *common = restore_shared_sections();
     collective_meet();
 
-    placing.all_load = all_load;
     for (size_t i = 0; i < count; i++) {
-        placing.rank = all_parts == (uint64_t)world.ranks ? (int)parts[i].index : -1;
-        placing.load = parts[i].load_before;
+        placing.share = parts[i].shares;
+        placing.last = parts[i].shares ? parts[i].shares + parts[i].share_count - 1 : NULL;
+        placing.load = 0;
         restore_section(split(&parts[i], false), RANKS);
     }
     collective_drain();
     forget_declarations();
     free(common);
+}
+
+void image_restore(const struct image_part *parts, size_t count, uint64_t seed) {
+    /* Weights that were drawn before the checkpoint must not be drawn again. */
+    rt.random = scramble(rt.random + scramble(seed));
+    has = NOTHING;
+    restore_parts(parts, count);
+}
+
+void image_adopt(const struct image_part *parts, size_t count, bool newcomer) {
+    has = newcomer ? CLOCK_AND_CONFIGS : COLLECTIONS_TOO;
+    restore_parts(parts, count);
 }

@@ -23,6 +23,7 @@ struct writer {
     char *bytes; /* NULL while measuring */
     size_t at, size;
     double load;
+    bool no_objects, no_outputs;
 };
 
 /* The highest of any rank, so that a restored job can count on from there. */
@@ -219,7 +220,7 @@ static void put_family(struct writer *w, struct object *family) {
 static void put_rank(struct writer *w) {
     TABLE_EACH (row, &directory.live) {
         const struct collection *collection = row->value.pointer;
-        for (size_t i = 0; i < collection->members.count; i++)
+        for (size_t i = 0; !w->no_objects && i < collection->members.count; i++)
             if (location_leads_family(collection->members.at[i]))
                 put_family(w, collection->members.at[i]);
     }
@@ -252,7 +253,7 @@ static void put_declarations(struct writer *w) {
     }
     for (size_t i = 0; i < registry.config_count; i++) {
         const tern_config_ *config = registry.configs[i];
-        if (!config_items(config))
+        if (!config_items(config) || w->no_objects)
             continue;
         const size_t start = begin_record(w, RECORD_CONFIG);
         put_name(w, config->name);
@@ -307,7 +308,7 @@ static void put_root(struct writer *w) {
         put_ledger(w, row->value.pointer);
     }
     put_queue(w, RECORD_WHEN_QUIET, &quiet_callbacks);
-    for (size_t i = 0; i < outputs.files.count; i++) {
+    for (size_t i = 0; !w->no_outputs && i < outputs.files.count; i++) {
         struct output *output = &outputs.files.at[i];
         const size_t start = begin_record(w, RECORD_OUTPUT);
         put_name(w, output->path);
@@ -343,17 +344,28 @@ static void merge_counters(void *into, const void *from, size_t size) {
 }
 
 /* Partial results are sent on until all are in a ledger, which leaves one form to save. */
-size_t image_measure(void) {
-    controllers_save();
+static size_t measure(struct writer measurer) {
     do {
         partials_flush(true);
         collective_drain();
         counters = (struct counters){handler_stand_in()->serial, partials_unsent};
         collective_combine(&counters, sizeof counters, merge_counters);
     } while (counters.unsent);
-    struct writer measurer = {0};
     put_part(&measurer);
     return measurer.at;
+}
+
+size_t image_measure(void) {
+    controllers_save();
+    return measure((struct writer){0});
+}
+
+struct image_part image_without_objects(bool root_moves) {
+    struct writer writer = {.no_objects = true, .no_outputs = !root_moves};
+    writer.size = measure(writer);
+    writer.bytes = memory_get(writer.size);
+    put_part(&writer);
+    return (struct image_part){.bytes = writer.bytes, .size = writer.size, .index = (uint64_t)world.rank};
 }
 
 double image_write(char *bytes, size_t size) {

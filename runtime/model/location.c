@@ -2,6 +2,8 @@
 
 #include "runtime/telemetry/hooks.h"
 
+#include <sys/mman.h>
+
 enum { HINTS_ALWAYS_KEPT = 8192, HINTS_KEPT_AN_INDEX = 8 };
 
 static union value hint(int rank, uint64_t epoch) {
@@ -155,6 +157,23 @@ void location_register(const struct object *object) {
                              .key = object->key};
     if (home != world.rank)
         post_to(home, head, NO_META, PAYLOAD_OF(&object->epoch));
+}
+
+void location_forget(struct space *space) {
+    VECTOR(struct object *) families = {0};
+    for (size_t i = 0; i < space->collections.count; i++) {
+        const struct collection *collection = space->collections.at[i];
+        for (size_t j = 0; j < collection->members.count; j++)
+            if (location_leads_family(collection->members.at[j]))
+                vector_add(&families, collection->members.at[j]);
+    }
+    if (space->slots && madvise(space->slots, space->size * sizeof *space->slots, MADV_DONTNEED))
+        memset(space->slots, 0, space->size * sizeof *space->slots); /* its pages are locked */
+    table_free(&space->sparse);
+    space->purge_at = 0;
+    for (size_t i = 0; i < families.count; i++)
+        set_slot(space, families.at[i]->key, (union value){.pointer = families.at[i]});
+    vector_free(&families);
 }
 
 void location_correct(const struct object *object, int origin) {

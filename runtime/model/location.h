@@ -70,6 +70,9 @@ void location_emptied(struct space *space, struct key key, uint64_t epoch);
 /* Tells the home of an index that it has never heard of, after a restore. */
 void location_register(const struct object *object);
 
+/* Drops every hint, before the ranks are numbered afresh. */
+void location_forget(struct space *space);
+
 /* Passes on a message whose target is not here, or keeps a copy until the target exists. */
 void location_miss(struct collection *collection, const struct msg *m);
 

@@ -120,6 +120,10 @@ void output_restore(const char *path, uint64_t length, struct payload pending) {
     write_pending(output, pending.size);
 }
 
+void output_adopt(const char *path, uint64_t length, struct payload pending) {
+    add_pending(open_output(path, length), pending.bytes, pending.size);
+}
+
 void outputs_commit_all(void) {
     for (size_t i = 0; i < outputs.files.count; i++)
         write_pending(&outputs.files.at[i], outputs.files.at[i].size);

@@ -27,6 +27,8 @@ extern HIDDEN struct outputs outputs;
 void output_append(struct payload request);
 
 void output_restore(const char *path, uint64_t length, struct payload pending);
+/* The same from another root of this run, so that the records still wait. */
+void output_adopt(const char *path, uint64_t length, struct payload pending);
 
 /* Writes what is pending, unless that waits for checkpoints. */
 void outputs_tick(void);

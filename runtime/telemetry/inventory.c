@@ -82,6 +82,7 @@ static void list_families(struct inventory *inventory, const struct collection *
         struct load_item *item = &inventory->items[inventory->item_count];
         families[inventory->item_count++] = first;
         *item = (struct load_item){.id = edges_id(collection->space, key_hash(first->key))};
+        item->resident = id_layout(collection->id) == LAYOUT_RANKS;
         item->position = collection->slots ? first->key.word[0] : item->id;
         for (struct object *object = first; object; object = object->sibling)
             weigh(item, object, steps_of(&paces[object->collection->type->id]), inventory->steps);

@@ -58,6 +58,15 @@ void summaries_open(void) {
     summaries_restart();
 }
 
+static uint64_t count_movable(void) {
+    uint64_t count = 0;
+    TABLE_EACH (row, &directory.live) {
+        const struct collection *collection = row->value.pointer;
+        count += id_layout(collection->id) == LAYOUT_RANKS ? 0 : collection->members.count;
+    }
+    return count;
+}
+
 static struct summary summarise_rank(void) {
     capacity_sample();
     const uint64_t now = clock_ticks();
@@ -81,7 +90,8 @@ static struct summary summarise_rank(void) {
         .steppers = telemetry.steppers,
         .objects = telemetry_objects(),
         .unborn = telemetry.unborn,
-        .stranded = capacity > 0 ? 0 : telemetry_objects(),
+        .vacated = capacity <= 0,
+        .stranded = capacity > 0 ? 0 : count_movable(),
         .commands = capacity_commands,
         .step = telemetry.step,
     };
@@ -102,6 +112,7 @@ static void merge(struct summary *into, const struct summary *from) {
     into->steppers += from->steppers;
     into->objects += from->objects;
     into->unborn += from->unborn;
+    into->vacated += from->vacated;
     into->stranded += from->stranded;
     into->commands += from->commands;
     into->step = MAX_OF(into->step, from->step);

@@ -35,7 +35,8 @@ enum msg_kind {
     MSG_RESTORE,
     MSG_PAUSE_WANTED,
     MSG_EXIT,
-    /* Control: like system messages, but they make no work, so draining doesn't count them. */
+    /* Control: like system messages, but they make no work, so draining doesn't count them.
+     * Their `priority` is the world's epoch. */
     MSG_CENSUS,
     MSG_WAVE,
     MSG_WAVE_BACK,
@@ -47,12 +48,16 @@ enum msg_kind {
     MSG_UP,
     MSG_DOWN,
     MSG_CONTROLLER,
+    /* Between processes, whoever is masked. */
+    MSG_INVITATION,
+    MSG_DESK,
     MSG_FAILED,
     MSG_DIE,
     MSG_FRAGMENT,
     MSG_KINDS,
     MSG_FIRST_SYSTEM = MSG_MULTICAST,
-    MSG_FIRST_CONTROL = MSG_CENSUS
+    MSG_FIRST_CONTROL = MSG_CENSUS,
+    MSG_FIRST_UNRANKED = MSG_INVITATION
 };
 
 enum msg_flag {

@@ -15,6 +15,7 @@ void transport_open(bool share_memory, bool crowded, uint64_t first_count) {
     host_open(share_memory, crowded);
     transport = (struct transport){
         .peers = memory_zeroed((size_t)world.ranks, sizeof(struct peer *)),
+        .by_process = memory_zeroed((size_t)world.ranks, sizeof(struct peer *)),
         .uses_mpi = world.ranks > 1 + (int)host.rings,
         .sent = first_count,
         .received = first_count,
@@ -36,6 +37,7 @@ bool transport_close(void) {
     vector_free(&transport.known);
     vector_free(&transport.congested);
     free((void *)transport.peers);
+    free((void *)transport.by_process);
     arena_close();
     host_close();
     return true;
@@ -46,7 +48,7 @@ static void ask_for_ring(struct peer *peer, int seat) {
     const uint32_t index = atomic_fetch_add(&peer->seat->writers, 1);
     if (index >= host.rings)
         return;
-    atomic_store(&peer->seat->writer[index], world.rank);
+    atomic_store(&peer->seat->writer[index], world.process);
     peer->out = (struct ring_writer){
         .ring = host_ring(seat, index),
         .size = host.ring_size,
@@ -54,17 +56,29 @@ static void ask_for_ring(struct peer *peer, int seat) {
     };
 }
 
-static struct peer *peer_of(int rank) {
-    struct peer *peer = transport.peers[rank];
+static struct peer *peer_of_process(int process) {
+    struct peer *peer = transport.by_process[process];
     if (peer)
         return peer;
-    peer = transport.peers[rank] = memory_zeroed(1, sizeof *peer);
+    peer = transport.by_process[process] = memory_zeroed(1, sizeof *peer);
     vector_add(&transport.known, peer);
-    peer->line.rank = rank;
-    const int seat = host.memory ? world_seat_of(rank) : -1;
+    peer->line.rank = process;
+    const int seat = host.memory ? world_seat_of(process) : -1;
     if (seat >= 0)
         ask_for_ring(peer, seat);
     return peer;
+}
+
+static struct peer *peer_of(int rank) {
+    if (!transport.peers[rank])
+        transport.peers[rank] = peer_of_process(world_process_of(rank));
+    return transport.peers[rank];
+}
+
+/* What the masked processes have sent and received is out of the sums, so all start level. */
+void transport_regroup(void) {
+    memset((void *)transport.peers, 0, (size_t)world.processes * sizeof(struct peer *));
+    transport.received = transport.sent;
 }
 
 bool transport_shares_with(int rank) {
@@ -142,15 +156,23 @@ static bool put_any(struct peer *peer, struct msg head, struct meta meta, struct
     return put_fragments(peer, head, meta, payload);
 }
 
-void transport_send_slowly(int rank, const struct msg *head, struct meta meta,
+HOT void put_or_queue(struct peer *peer, const struct msg *head, struct meta meta,
                            const struct payload *payload) {
-    struct peer *peer = peer_of(rank);
     if (!queue_count(&peer->overflow)) {
         if (put_any(peer, *head, meta, *payload))
             return;
         vector_add(&transport.congested, peer);
     }
     queue_push(&peer->overflow, msg_new(*head, meta, *payload));
+}
+
+void transport_send_slowly(int rank, const struct msg *head, struct meta meta,
+                           const struct payload *payload) {
+    put_or_queue(peer_of(rank), head, meta, payload);
+}
+
+void transport_send_to_process(int process, struct msg head, struct meta meta, struct payload payload) {
+    put_or_queue(peer_of_process(process), &head, meta, &payload);
 }
 
 static bool relieve(struct peer *peer) {
@@ -184,7 +206,7 @@ HOT void deliver(const struct msg *m) {
 }
 
 static void reassemble(const struct msg *m, int source) {
-    struct peer *peer = peer_of(source);
+    struct peer *peer = peer_of_process(source);
     if (m->flags & MSG_STREAMED) {
         const uint64_t size = *(const uint64_t *)msg_inline(m);
         peer->incoming =

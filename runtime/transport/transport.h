@@ -25,6 +25,7 @@ struct inlet {
 
 struct transport {
     struct peer **peers; /* by rank; NULL until used */
+    struct peer **by_process;
     struct inlet inlets[HOST_MOST_RINGS];
     uint32_t inlet_count;
     bool uses_mpi;
@@ -44,6 +45,12 @@ bool transport_close(void);
 
 void transport_send_slowly(int rank, const struct msg *head, struct meta meta,
                            const struct payload *payload);
+
+/* For the kinds that don't depend on who is masked. `process` is another one. */
+void transport_send_to_process(int process, struct msg head, struct meta meta, struct payload payload);
+
+/* After world_regroup, with nothing on its way. */
+void transport_regroup(void);
 
 /* Delivers what has come, and sends what was held back. Returns whether anything moved. */
 bool transport_poll_rings(void);

@@ -92,12 +92,46 @@ void world_open(int handle) {
     spans_hosts = world.seats < world.ranks;
     world.seated = memory_zeroed((size_t)world.seats, sizeof *world.seated);
     world_collect_on_host(&world.rank, world.seated, sizeof world.rank);
+    world.process = world.rank;
+    world.processes = world.ranks;
+    const size_t size = (size_t)world.seats * sizeof *world.mates;
+    world.mates = memcpy(memory_get(size), world.seated, size);
+    world.mate_count = world.seats;
+}
+
+void world_regroup(const char *roster, int32_t epoch) {
+    free(world.members);
+    world.members = strchr(roster, '0') ? memory_zeroed((size_t)world.processes, sizeof *world.members) : NULL;
+    world.epoch = epoch;
+    world.rank = -1;
+    world.ranks = world.mate_count = 0;
+    for (int process = 0; process < world.processes; process++) {
+        if (roster[process] == '0')
+            continue;
+        if (process == world.process)
+            world.rank = world.ranks;
+        if (world_seat_of(process) >= 0)
+            world.mates[world.mate_count++] = world.ranks;
+        if (world.members)
+            world.members[world.ranks] = process;
+        world.ranks++;
+    }
+}
+
+char *world_roster(void) {
+    char *roster = memory_zeroed((size_t)world.processes + 1, 1);
+    memset(roster, '0', (size_t)world.processes);
+    for (int rank = 0; rank < world.ranks; rank++)
+        roster[world_process_of(rank)] = '1';
+    return roster;
 }
 
 void world_close(void) {
     MPI_Comm_free(&neighbours);
     MPI_Comm_free(&everyone);
     free(world.seated);
+    free(world.mates);
+    free(world.members);
     world = (struct world){0};
 }
 
@@ -105,9 +139,9 @@ static int compare_ranks(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
-int world_seat_of(int rank) {
+int world_seat_of(int process) {
     const int *found =
-        bsearch(&rank, world.seated, (size_t)world.seats, sizeof rank, compare_ranks);
+        bsearch(&process, world.seated, (size_t)world.seats, sizeof process, compare_ranks);
     return found ? (int)(found - world.seated) : -1;
 }
 
@@ -186,7 +220,7 @@ void world_exit(int status) {
     (void)fflush(NULL);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     /* Finalising would wait for the program's other ranks, which know nothing of this. */
-    if (world.ranks && ranks != world.ranks)
+    if (world.processes && ranks != world.processes)
         abort_after_output(status);
     finalise();
     _exit(status);
@@ -194,7 +228,7 @@ void world_exit(int status) {
 
 void world_abort(void) {
     (void)fflush(NULL);
-    if (world.ranks > 1)
+    if (world.processes > 1)
         abort_after_output(1);
     _exit(1);
 }

@@ -5,14 +5,21 @@
 #include "runtime/base/text.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { WORLD_MOST_RANKS = 1 << 22 };
 
+/* The ranks are the processes that aren't masked, numbered afresh. */
 struct world {
-    int rank, ranks;
-    int seat, seats; /* the same on this host */
-    int *seated;     /* the rank in each seat, ascending */
-    int handle;      /* Tern's own communicator, in a form that needs no MPI header */
+    int rank, ranks; /* the first is -1 in a masked process */
+    int process, processes;
+    int *members;    /* the process of each rank; NULL while none is masked */
+    int32_t epoch;   /* counts the changes of that */
+    int seat, seats; /* like `process` and `processes`, on this host */
+    int *seated;     /* the process in each seat, ascending */
+    int *mates;      /* the ranks on this host, ascending */
+    int mate_count;
+    int handle; /* Tern's own communicator, in a form that needs no MPI header */
 };
 
 extern HIDDEN struct world world;
@@ -27,9 +34,18 @@ void world_finish(void);
 void world_open(int handle);
 void world_close(void);
 
-/* A rank's seat, or -1 if it is on another host. */
-int world_seat_of(int rank);
+static inline int world_process_of(int rank) {
+    return world.members ? world.members[rank] : rank;
+}
 
+/* A process's seat, or -1 if it is on another host. */
+int world_seat_of(int process);
+
+/* A roster has a '1' for each process that is a rank, and a '0' for each that is masked. */
+void world_regroup(const char *roster, int32_t epoch);
+char *world_roster(void); /* from malloc */
+
+/* These are over all processes. */
 void world_share(void *bytes, size_t size);
 void world_share_on_host(void *bytes, size_t size);
 void world_collect_on_host(const void *mine, void *all, size_t size_each);

@@ -55,9 +55,8 @@ static void status_tells_of_the_job(void **state) {
                     json_object_get(json_object_get(job->status, "last_checkpoint"), "bytes")) > 0);
     int rank = 0, pid, active = 0, objects;
     const char *host;
-    assert_false(json_unpack((json_t *)job_item(job, "ranks", 1), "{si si ss sb si!}", "rank",
-                             &rank, "pid", &pid, "host", &host, "active", &active, "objects",
-                             &objects));
+    assert_false(json_unpack((json_t *)job_item(job, "ranks", 1), "{si si ss sb si}", "rank", &rank,
+                             "pid", &pid, "host", &host, "active", &active, "objects", &objects));
     assert_true(rank == 1 && active);
     const struct outcome *summary = job_command(job, "status", NULL);
     assert_printed(summary, "against the loss of processes");

@@ -1,5 +1,6 @@
 #include "tools/agent/agent.h"
 
+#include "ft/headroom.h"
 #include "tools/command.h"
 #include "tools/job/process.h"
 
@@ -29,8 +30,7 @@ static void take_setup(struct agent *agent, const struct message *setup) {
 
 static void answer_ping(struct agent *agent, const json_t *ping) {
     const json_int_t stored = field_flag(ping, "measure") ? folder_stored_bytes(agent) : 0;
-    channel_send(&agent->supervisor, json_pack("{ss so sI}", "is", "pong", "ranks",
-                                               ranks_progress(agent), "stored", stored));
+    channel_send(&agent->supervisor, json_pack("{ss sI}", "is", "pong", "stored", stored));
 }
 
 static void obey(struct agent *agent, const struct message *order) {
@@ -40,6 +40,10 @@ static void obey(struct agent *agent, const struct message *order) {
         take_setup(agent, order);
     } else if (message_is(order, "ping")) {
         answer_ping(agent, json);
+    } else if (message_is(order, "survey") && agent->store) {
+        channel_send(&agent->supervisor,
+                     json_pack("{ss sf sI}", "is", "room", "memory", (double)headroom_here(),
+                               "store", folder_free_bytes(agent)));
     } else if (message_is(order, "go")) {
         ranks_go(agent, json);
     } else if (message_is(order, "kill")) {
@@ -58,6 +62,10 @@ static void obey(struct agent *agent, const struct message *order) {
     } else if (message_is(order, "keep")) {
         json_decref(agent->kept);
         agent->kept = json_incref(json_object_get(json, "checkpoint"));
+    } else if (message_is(order, "empty")) {
+        json_decref(agent->kept);
+        agent->kept = NULL;
+        folder_empty_store(agent);
     } else if (message_is(order, "halt")) {
         ranks_kill(agent, 0);
         channel_send(&agent->supervisor, json_pack("{ss}", "is", "done"));

@@ -48,6 +48,8 @@ struct agent {
 bool folder_open(struct agent *agent, const struct message *setup, struct problem *problem);
 void folder_clear_generation(const struct agent *agent, json_int_t generation);
 json_int_t folder_stored_bytes(const struct agent *agent);
+json_int_t folder_free_bytes(const struct agent *agent);
+void folder_empty_store(const struct agent *agent);
 void folder_close(struct agent *agent);
 
 /* ranks.c. Generation 0 means all. */
@@ -57,7 +59,6 @@ void ranks_go(struct agent *agent, json_t *order);
 void ranks_tell(struct agent *agent, json_int_t generation, json_t *message);
 void ranks_signal(struct agent *agent, int signal_number);
 void ranks_kill(struct agent *agent, json_int_t generation);
-json_t *ranks_progress(const struct agent *agent);
 void ranks_free(struct agent *agent);
 
 /* lifeline.c. Makes a rank's socket end as soon as the rank does. */

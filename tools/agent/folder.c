@@ -16,6 +16,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* Together, long enough for a new segment to be judged. */
@@ -115,6 +116,18 @@ json_int_t folder_stored_bytes(const struct agent *agent) {
             bytes += (json_int_t)about.st_blocks * S_BLKSIZE;
     closedir(listing);
     return bytes;
+}
+
+json_int_t folder_free_bytes(const struct agent *agent) {
+    struct statvfs space;
+    return statvfs(agent->store, &space) || !space.f_blocks
+               ? INT64_MAX
+               : (json_int_t)(space.f_bavail * space.f_frsize);
+}
+
+void folder_empty_store(const struct agent *agent) {
+    remove_tree(agent->store);
+    mkdir(agent->store, 0700);
 }
 
 void folder_close(struct agent *agent) {

@@ -15,7 +15,7 @@ struct rank {
     struct channel channel;
     pid_t pid;
     int process; /* a pidfd, which can't come to mean another process */
-    json_int_t generation, number, step, objects;
+    json_int_t generation, number;
     double heard;
     bool going;
     bool mourned; /* its end is no news to the supervisor */
@@ -36,10 +36,7 @@ static void hear(struct agent *agent, struct rank *rank) {
     channel_pump(&rank->channel);
     for (struct message message; channel_next(&rank->channel, &message);) {
         rank->heard = agent->loop.now;
-        if (message_is(&message, "beat")) {
-            rank->step = field_whole(message.json, "step");
-            rank->objects = field_whole(message.json, "objects");
-        } else if (message_is(&message, "hello")) {
+        if (message_is(&message, "hello")) {
             rank->generation = field_whole(message.json, "generation");
             rank->number = field_whole(message.json, "rank");
             if (field_whole(message.json, "lifeline") > 0)
@@ -47,7 +44,7 @@ static void hear(struct agent *agent, struct rank *rank) {
                                rank->channel.out);
             json_object_set_new(message.json, "pid", json_integer(rank->pid));
             report(agent, rank, json_incref(message.json));
-        } else if (*message.is) {
+        } else if (*message.is && !message_is(&message, "beat")) {
             report(agent, rank, json_pack("{ss sO}", "is", "said", "message", message.json));
         }
     }
@@ -77,7 +74,7 @@ static void admit(struct agent *agent) {
         }
         struct rank *rank = must(malloc(sizeof *rank));
         *rank = (struct rank){.next = agent->ranks,
-                              .channel = channel_open(socket, socket, SHORT_MESSAGE),
+                              .channel = channel_open(socket, socket, LONG_MESSAGE),
                               .pid = pid,
                               .process = process,
                               .heard = agent->loop.now};
@@ -195,15 +192,6 @@ void ranks_kill(struct agent *agent, json_int_t generation) {
         }
     }
     hear_last_words(agent, generation);
-}
-
-json_t *ranks_progress(const struct agent *agent) {
-    json_t *list = json_array();
-    for (const struct rank *rank = agent->ranks; rank; rank = rank->next)
-        if (rank->going && !rank->mourned)
-            json_array_append_new(list, json_pack("[IIII]", rank->generation, rank->number,
-                                                  rank->step, rank->objects));
-    return list;
 }
 
 void ranks_free(struct agent *agent) {

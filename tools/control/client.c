@@ -1,6 +1,7 @@
-/* `tern status`, `tern checkpoint` and `tern stop`: one request on the job's socket each. */
+/* The commands that are one request on a job's socket. */
 #include "runtime/link/channel.h"
 #include "runtime/link/home.h"
+#include "runtime/link/server.h"
 #include "tools/command.h"
 #include "tools/control/request.h"
 #include "tools/control/summary.h"
@@ -15,11 +16,13 @@
 
 static const double STATUS_SECONDS = 10;
 
-enum { JSON = 256, WATCH, DIRECTORY, DISCARD };
+enum { JSON = 256, WATCH, DIRECTORY, DISCARD, HOSTS, RELEASE };
 
 struct request {
-    const char *job, *directory;
-    bool json, watch, discard;
+    const char *wants; /* what follows the job's name, or NULL */
+    char *word;        /* that */
+    const char *job, *directory, *hosts;
+    bool json, watch, discard, release;
 };
 
 /* Returns an exit status, or -1 to go on. */
@@ -34,12 +37,16 @@ static int parse(struct request *request, int argc, char **argv, const struct op
                                 argv[optind - 1]);
         request->json |= option == JSON;
         request->watch |= option == WATCH;
+        request->release |= option == RELEASE;
+        request->hosts = option == HOSTS ? optarg : request->hosts;
         request->discard |= option == DISCARD;
         request->directory = option == DIRECTORY ? optarg : request->directory;
     }
-    if (optind + 1 != argc)
-        return command_fail(EXIT_USAGE, "%s takes one job's name; see tern %s --help", *argv,
+    if (optind + 1 + (request->wants != NULL) != argc)
+        return command_fail(EXIT_USAGE, "%s takes one job's name%s%s; see tern %s --help", *argv,
+                            request->wants ? " and " : "", request->wants ? request->wants : "",
                             *argv);
+    request->word = trim(argv[argc - 1]);
     struct problem problem;
     request->job = trim(argv[optind]);
     return check_job_name(request->job, &problem) ? -1
@@ -131,4 +138,58 @@ int stop_main(int argc, char **argv) {
     json_t *json = stop_request(&request);
     return json ? act(request.job, json)
                 : command_fail(EXIT_USAGE, "the directory's path must be UTF-8");
+}
+
+int mask_main(int argc, char **argv) {
+    static const struct option known[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    struct request request = {.wants = "a mask"};
+    const int status =
+        parse(&request, argc, argv, known,
+              "Usage: tern mask NAME MASK\n\n"
+              "MASK has a digit for each rank, rank 0 first, as in 0110. Objects leave the ranks\n"
+              "with a 0, which then sleep, and come back to those with a 1. Returns when that is "
+              "done.\n");
+    return status >= 0 ? status
+                       : act(request.job,
+                             json_pack("{ss so}", "is", "mask", "mask", json_lossy(request.word)));
+}
+
+#define RELEASE_HELP \
+    "  --release    hosts that are left without ranks leave the job, and a Slurm allocation\n"
+
+int resize_main(int argc, char **argv) {
+    static const struct option known[] = {{"hosts", required_argument, NULL, HOSTS},
+                                          {"release", no_argument, NULL, RELEASE},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    struct request request = {.wants = "a number of ranks"};
+    const int status =
+        parse(&request, argc, argv, known,
+              "Usage: tern resize NAME RANKS [--hosts A,B:2,...] [--release]\n\n"
+              "Ends or starts processes of a job of tern run. Returns when that is done.\n\n"
+              "  --hosts LIST the hosts from now on, as for tern run\n" RELEASE_HELP);
+    if (status >= 0)
+        return status;
+    struct problem problem;
+    long long ranks;
+    if (!read_whole("resize", request.word, 1, MOST_RANKS, &ranks, &problem))
+        return command_fail(EXIT_USAGE, "%s", problem.text);
+    return act(request.job, json_pack("{ss sI so* sb}", "is", "resize", "ranks", ranks, "hosts",
+                                      request.hosts ? json_lossy(request.hosts) : NULL, "release",
+                                      request.release));
+}
+
+int drain_main(int argc, char **argv) {
+    static const struct option known[] = {
+        {"release", no_argument, NULL, RELEASE}, {"help", no_argument, NULL, 'h'}, {0}};
+    struct request request = {.wants = "a host"};
+    const int status =
+        parse(&request, argc, argv, known,
+              "Usage: tern drain NAME HOST [--release]\n\n"
+              "Moves a job of tern run off a host, to a spare or else onto fewer ranks. When this\n"
+              "returns, the host can be switched off.\n\n" RELEASE_HELP);
+    return status >= 0
+               ? status
+               : act(request.job, json_pack("{ss so sb}", "is", "drain", "host",
+                                            json_lossy(request.word), "release", request.release));
 }

@@ -25,18 +25,20 @@ static void print_checkpoints(const json_t *status) {
 }
 
 static void print_ranks(const json_t *ranks) {
-    printf("\n%6s %8s %10s  %s\n", "rank", "pid", "objects", "host");
+    printf("\n%6s %8s %10s %7s  %s\n", "rank", "pid", "objects", "busy", "host");
     for (size_t i = 0; i < json_array_size(ranks); i++) {
         const json_t *rank = json_array_get(ranks, i);
-        printf("%6lld %8lld %10lld  %s\n", field_whole(rank, "rank"), field_whole(rank, "pid"),
-               field_whole(rank, "objects"), field_text(rank, "host"));
+        printf("%6lld %8lld %10lld ", field_whole(rank, "rank"), field_whole(rank, "pid"),
+               field_whole(rank, "objects"));
+        if (field_flag(rank, "active"))
+            printf("%6.0f%%", 100 * field_real(rank, "busy"));
+        else
+            printf("%7s", "asleep");
+        printf("  %s\n", field_text(rank, "host"));
     }
 }
 
-void summary_print(const json_t *status) {
-    printf("job:         %s, %s, at step %lld after %.1f s, in generation %lld\n",
-           field_text(status, "job"), field_text(status, "state"), field_whole(status, "step"),
-           field_real(status, "seconds"), field_whole(status, "generation"));
+static void print_supervision(const json_t *status) {
     printf("protected:   %s\n", protection_of(status));
     print_checkpoints(status);
     printf("standby:     %s\n", field_flag(status, "standby_ready") ? "ready" : "none is ready");
@@ -50,5 +52,16 @@ void summary_print(const json_t *status) {
                field_text(host, "role"));
     }
     putchar('\n');
+}
+
+void summary_print(const json_t *status) {
+    printf("job:         %s, %s, at step %lld after %.1f s, in generation %lld\n",
+           field_text(status, "job"), field_text(status, "state"), field_whole(status, "step"),
+           field_real(status, "seconds"), field_whole(status, "generation"));
+    printf("size:        %lld ranks, %lld of them active; efficiency %.0f%%\n",
+           field_whole(status, "size"), field_whole(status, "active"),
+           100 * field_real(status, "efficiency"));
+    if (field_flag(status, "supervised"))
+        print_supervision(status);
     print_ranks(json_object_get(status, "ranks"));
 }

@@ -58,13 +58,37 @@ static void start(struct job *job, struct host *host, bool again) {
 }
 
 void hosts_start(struct job *job) {
-    job->hosts = must(calloc(job->options.hosts, sizeof *job->hosts));
+    job->hosts = must(calloc(MOST_HOSTS + 1, sizeof *job->hosts));
     if (job->options.hosts > 1)
         job->program.hash = (json_int_t)file_hash(job->program.file);
     EACH_HOST (host, job) {
         host->share = &job->options.shares[host - job->hosts];
+        job->head_has_no_store |= host->share->role == ROLE_HEAD && *job->store;
         start(job, host, false);
     }
+}
+
+/* Its role is still that of one that has left, so nothing relies on it yet. */
+void hosts_join(struct job *job, struct host *host) {
+    raise_descriptor_limit();
+    if (!job->program.hash)
+        job->program.hash = (json_int_t)file_hash(job->program.file);
+    start(job, host, false);
+}
+
+void hosts_dismiss(struct host *host) {
+    host->leaving = true;
+    if (host->state == HOST_STARTING)
+        hosts_drop(host);
+    else
+        channel_send(&host->channel, json_pack("{ss}", "is", "quit"));
+}
+
+bool hosts_are_starting(const struct job *job) {
+    EACH_HOST (host, job)
+        if (host->state == HOST_STARTING && host->share->role != ROLE_LEFT)
+            return true;
+    return false;
 }
 
 void hosts_send(struct job *job, json_t *message) {
@@ -91,11 +115,14 @@ void hosts_drop(struct host *host) {
 }
 
 static void never_came(struct job *job, struct host *host, const char *why) {
-    if (job->phase >= PHASE_CLOSING)
+    if (!*host->why_gone)
+        snprintf(host->why_gone, sizeof host->why_gone, "%s", why);
+    if (job->phase >= PHASE_CLOSING || host->share->role == ROLE_LEFT)
         return;
     const bool needed = host->share->role != ROLE_SPARE || host->share->local;
     job_say(job, "cannot use %s %s: %s", needed ? "host" : "the spare", host->share->host, why);
     host->share->role = ROLE_LOST;
+    host->share->listed = false;
     if (needed)
         job_end(job, EXIT_FAILURE);
 }
@@ -104,7 +131,7 @@ static void never_came(struct job *job, struct host *host, const char *why) {
 static void lose(struct job *job, struct host *host, const char *how) {
     const bool was_up = host->state == HOST_UP;
     hosts_drop(host);
-    if (!was_up)
+    if (!was_up || host->share->role == ROLE_LEFT)
         never_came(job, host, how);
     else if (job->phase < PHASE_CLOSING)
         recovery_after_host(job, host, how);
@@ -122,7 +149,9 @@ static void take(struct job *job, struct host *host, const struct message *messa
         never_came(job, host, field_text(json, "why"));
     } else if (message_is(message, "pong")) {
         host->stored = field_whole(json, "stored");
-        reports_take_progress(job, json_object_get(json, "ranks"));
+    } else if (message_is(message, "room")) {
+        host->room = (struct room){field_real(json, "memory"), field_real(json, "store")};
+        host->surveyed = true;
     } else if (message_is(message, "output")) {
         outlet_put(&job->outlets[field_whole(json, "stream") != 0], (int)(host - job->hosts),
                    message->payload, message->size);
@@ -163,7 +192,8 @@ void hosts_advance(struct job *job) {
     const double patience = policy_host_patience(job->options.timeout);
     EACH_HOST (host, job) {
         /* An agent that is leaving is silent while it removes its store. */
-        const bool slow = host->state == HOST_STARTING || job->phase == PHASE_LEAVING;
+        const bool slow =
+            host->state == HOST_STARTING || host->leaving || job->phase == PHASE_LEAVING;
         if (host->state != HOST_GONE &&
             loop_due(&job->loop, host->heard + fmax(patience, slow ? LOGIN_SECONDS : 0)))
             lose(job, host, "it doesn't answer");

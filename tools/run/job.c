@@ -30,8 +30,10 @@ void job_say(struct job *job, const char *format, ...) {
 
 void job_enter(struct job *job, enum phase phase) {
     job->phase = phase;
-    if (phase != PHASE_LIVE)
+    if (phase != PHASE_LIVE) {
         generation_retire(job, &job->standby);
+        resizing_call_off(job);
+    }
     loop_hurry(&job->loop);
 }
 
@@ -169,6 +171,11 @@ static void advance_end(struct job *job) {
 
 int job_supervise(struct job *job, int signals) {
     job->began = real_seconds();
+    job->least = job->options.least;
+    job->greatest = job->options.greatest;
+    job->news = json_array();
+    job->changes = json_array();
+    job->standing = json_object();
     for (int i = 0; i < 2; i++)
         job->outlets[i] = (struct outlet){.target = STDOUT_FILENO + i, .socket = -1};
     hosts_start(job);
@@ -177,7 +184,7 @@ int job_supervise(struct job *job, int signals) {
         loop_watch(&job->loop, signals, POLLIN, &signalled);
         EACH_HOST (host, job)
             channel_watch(&host->channel, &job->loop);
-        clients_watch(job);
+        server_watch(&job->server, &job->loop);
         loop_wait(&job->loop);
 
         if (signalled)
@@ -187,6 +194,7 @@ int job_supervise(struct job *job, int signals) {
 
         hosts_advance(job);
         recovery_advance(job);
+        changes_advance(job);
         stopping_advance(job);
         generations_advance(job);
         advance_end(job);

@@ -9,7 +9,19 @@
 enum { DEFAULT_TIMEOUT = 10, LONGEST_TIMEOUT = 86400 };
 static const double SHORTEST_TIMEOUT = 0.2;
 
-enum { JOB = 256, HOSTS, SPARES, RSH, LAUNCHER, STORE, TIMEOUT, NO_STANDBY };
+enum {
+    JOB = 256,
+    HOSTS,
+    SPARES,
+    RSH,
+    LAUNCHER,
+    STORE,
+    TIMEOUT,
+    NO_STANDBY,
+    MIN_RANKS,
+    MAX_RANKS,
+    SCHEDULED
+};
 
 static const struct option known[] = {
     {"job", required_argument, NULL, JOB},
@@ -20,6 +32,9 @@ static const struct option known[] = {
     {"store", required_argument, NULL, STORE},
     {"timeout", required_argument, NULL, TIMEOUT},
     {"no-standby", no_argument, NULL, NO_STANDBY},
+    {"min-ranks", required_argument, NULL, MIN_RANKS},
+    {"max-ranks", required_argument, NULL, MAX_RANKS},
+    {"scheduled", no_argument, NULL, SCHEDULED},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -28,25 +43,25 @@ void options_print_help(void) {
     printf("Usage: tern run -n RANKS [OPTIONS] PROGRAM [ARGUMENTS]\n\n"
            "Runs a Tern program, and carries it through the loss of processes and hosts.\n\n"
            "  -n RANKS             how many processes\n"
-           "  --job NAME           for tern status, checkpoint and stop (the program's name)\n"
+           "  --job NAME           for tern status and the other commands (the program's name)\n"
            "  --hosts A,B:2,...    where to run, with the most ranks for a host (this host)\n"
            "  --spares C,...       hosts that take the place of lost ones\n"
            "  --rsh PROGRAM        runs a command on another host (ssh)\n"
            "  --launcher PROGRAM   mpiexec (the one of the program's MPI)\n"
            "  --store DIR          a directory on each host for checkpoint copies (memory)\n"
            "  --timeout SECONDS    after which a silent rank or host is given up (%d)\n"
-           "  --no-standby         keep no second set of processes ready; recovery is slower\n\n"
+           "  --no-standby         keep no second set of processes ready; recovery is slower\n"
+           "  --min-ranks N, --max-ranks N   refuse to be resized or masked past these\n"
+           "  --scheduled          leave the program's wishes for a size to a scheduler\n\n"
            "Tern's own flags go among the program's arguments: see PROGRAM --tern-help.\n",
            DEFAULT_TIMEOUT);
 }
 
 static bool read_ranks(const char *what, char *text, int *ranks, struct problem *problem) {
-    char *end;
-    const long number = strtol(trim(text), &end, 10);
+    long long number;
+    const bool good = read_whole(what, text, 1, MOST_RANKS, &number, problem);
     *ranks = (int)number;
-    return (!*end && number >= 1 && number <= MOST_RANKS) ||
-           problem_set(problem, "%s takes a number of ranks from 1 to %d, not '%.80s'", what,
-                       MOST_RANKS, text);
+    return good;
 }
 
 static bool is_this_host(const struct run_options *options, const char *name) {
@@ -56,9 +71,17 @@ static bool is_this_host(const struct run_options *options, const char *name) {
             strchr(".", options->this_host[length]));
 }
 
+size_t options_find_host(const struct run_options *options, const char *name) {
+    size_t at = 0;
+    while (at < options->hosts && strcasecmp(options->shares[at].host, name) != 0 &&
+           !(options->shares[at].local && is_this_host(options, name)))
+        at++;
+    return at;
+}
+
 static bool add_host(struct run_options *options, char *item, enum role role,
                      struct problem *problem) {
-    struct share share = {.role = role};
+    struct share share = {.role = role, .listed = role == ROLE_WORKER};
     char *colon = role == ROLE_WORKER ? strchr(item, ':') : NULL;
     if (colon)
         *colon = 0;
@@ -70,11 +93,11 @@ static bool add_host(struct run_options *options, char *item, enum role role,
     if (colon && !read_ranks("a host's colon", colon + 1, &share.ranks, problem))
         return false;
     share.local = is_this_host(options, share.host);
-    for (const struct share *other = options->shares; other < options->shares + options->hosts;
-         other++)
-        if (!strcasecmp(other->host, share.host) || (other->local && share.local))
-            return problem_set(problem, "host %s is named twice; write %s:2 for two ranks there",
-                               share.host, other->host);
+    share.limit = share.ranks;
+    const size_t other = options_find_host(options, share.host);
+    if (other < options->hosts)
+        return problem_set(problem, "host %s is named twice; write %s:2 for two ranks there",
+                           share.host, options->shares[other].host);
     if (options->hosts == MOST_HOSTS)
         return problem_set(problem, "a job can have at most %d hosts", MOST_HOSTS);
     options->shares[options->hosts++] = share;
@@ -82,8 +105,8 @@ static bool add_host(struct run_options *options, char *item, enum role role,
 }
 
 /* Line ends divide hosts too, so that a host file's contents can be given. */
-static bool add_hosts(struct run_options *options, char *list, enum role role,
-                      struct problem *problem) {
+bool options_add_hosts(struct run_options *options, char *list, enum role role,
+                       struct problem *problem) {
     const size_t before = options->hosts;
     for (char *item; (item = strsep(&list, ",\n"));)
         if (*trim(item) && !add_host(options, item, role, problem))
@@ -120,7 +143,8 @@ static bool take(struct run_options *options, int option, const char *word, int 
         return set_job(options, optarg, problem);
     case HOSTS:
     case SPARES:
-        return add_hosts(options, optarg, option == HOSTS ? ROLE_WORKER : ROLE_SPARE, problem);
+        return options_add_hosts(options, optarg, option == HOSTS ? ROLE_WORKER : ROLE_SPARE,
+                                 problem);
     case RSH:
         options->rsh = optarg;
         return true;
@@ -134,6 +158,13 @@ static bool take(struct run_options *options, int option, const char *word, int 
         return read_timeout(optarg, &options->timeout, problem);
     case NO_STANDBY:
         options->no_standby = true;
+        return true;
+    case MIN_RANKS:
+        return read_ranks("--min-ranks", optarg, &options->least, problem);
+    case MAX_RANKS:
+        return read_ranks("--max-ranks", optarg, &options->greatest, problem);
+    case SCHEDULED:
+        options->scheduled = true;
         return true;
     case 'h':
         options->help = true;
@@ -176,8 +207,10 @@ static bool place(struct run_options *options, int ranks, struct problem *proble
     if (!worker && local)
         return problem_set(problem, "this host can't be a spare unless --hosts names others");
     if (!local)
-        options->shares[options->hosts++] = (struct share){
-            .host = options->this_host, .role = worker ? ROLE_HEAD : ROLE_WORKER, .local = true};
+        options->shares[options->hosts++] = (struct share){.host = options->this_host,
+                                                           .role = worker ? ROLE_HEAD : ROLE_WORKER,
+                                                           .listed = !worker,
+                                                           .local = true};
     const int left = policy_place(options->shares, options->hosts, ranks);
     return !left || problem_set(problem, "--hosts has room for %d ranks, and -n asks for %d",
                                 ranks - left, ranks);
@@ -186,6 +219,8 @@ static bool place(struct run_options *options, int ranks, struct problem *proble
 bool options_parse(struct run_options *options, int argc, char **argv, struct problem *problem) {
     int ranks = 0;
     options->timeout = DEFAULT_TIMEOUT;
+    options->least = 1;
+    options->greatest = MOST_RANKS;
     if (gethostname(options->this_host, LONGEST_HOST_NAME) ||
         !is_plain_name(options->this_host, LONGEST_HOST_NAME))
         snprintf(options->this_host, sizeof options->this_host, "localhost");
@@ -197,6 +232,9 @@ bool options_parse(struct run_options *options, int argc, char **argv, struct pr
         return true;
     if (!ranks || optind == argc)
         return problem_set(problem, "run takes -n RANKS and a program; see tern run --help");
+    if (ranks < options->least || ranks > options->greatest)
+        return problem_set(problem, "-n %d is not within --min-ranks %d and --max-ranks %d", ranks,
+                           options->least, options->greatest);
     options->command = argv + optind;
     return name_job(options, problem) && place(options, ranks, problem);
 }

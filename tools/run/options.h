@@ -3,9 +3,10 @@
 #define TOOLS_RUN_OPTIONS_H
 
 #include "runtime/link/home.h"
+#include "runtime/link/server.h"
 #include "tools/run/policy.h"
 
-enum { MOST_RANKS = 1 << 17, MOST_HOSTS = 4096, LONGEST_HOST_NAME = 128 };
+enum { MOST_HOSTS = 4096, LONGEST_HOST_NAME = 128 };
 
 struct run_options {
     char job[LONGEST_JOB_NAME + 1];
@@ -14,11 +15,20 @@ struct run_options {
     size_t hosts;
     const char *rsh, *launcher, *store; /* NULL unless given */
     double timeout;
-    bool no_standby, help;
+    int least, greatest;
+    bool scheduled, no_standby, help;
     char **command; /* the program and its arguments */
 };
 
 bool options_parse(struct run_options *options, int argc, char **argv, struct problem *problem);
+
+/* Adds the hosts of a list as --hosts does. Their names point into it. */
+bool options_add_hosts(struct run_options *options, char *list, enum role role,
+                       struct problem *problem);
+
+/* Where a host is among the shares; their count if it isn't. */
+size_t options_find_host(const struct run_options *options, const char *name);
+
 void options_print_help(void);
 
 #endif

@@ -30,14 +30,43 @@ const struct share *policy_replace(struct share *shares, size_t count, size_t lo
     const int ranks = shares[lost].ranks;
     shares[lost].role = ROLE_LOST;
     shares[lost].ranks = 0;
+    shares[lost].listed = false;
     for (struct share *share = shares; ranks && share < shares + count; share++) {
         if (share->role == ROLE_SPARE) {
             share->role = ROLE_WORKER;
             share->ranks = ranks;
+            share->limit = share->listed ? share->limit : shares[lost].limit;
+            share->listed = true;
             return share;
         }
     }
     return NULL;
+}
+
+int policy_resize(struct share *shares, size_t count, int ranks) {
+    for (struct share *share = shares; share < shares + count; share++) {
+        share->ranks = share->listed ? share->limit : 0;
+        if (share->listed)
+            share->role = ROLE_WORKER;
+        else if (share->role == ROLE_WORKER)
+            share->role = share->local ? ROLE_HEAD : ROLE_LEFT;
+    }
+    return policy_place(shares, count, ranks);
+}
+
+int policy_drain(struct share *shares, size_t count, size_t drained, int least) {
+    (void)policy_replace(shares, count, drained);
+    shares[drained].role = ROLE_LEFT;
+    return policy_ranks(shares, count) < least ? policy_resize(shares, count, least) : 0;
+}
+
+/* A new rank comes with a standby. Its objects come with two copies, of which the store has both.
+ */
+double policy_most_bytes(struct room room, int before, int all_before, int after, int all_after) {
+    static const double PROCESS_BYTES = 16 << 20;
+    const double memory = room.memory - 2 * PROCESS_BYTES * fmax(0, after - before);
+    const double growth = (double)after / all_after - (double)before / all_before;
+    return memory < 0 ? memory : growth > 0 ? fmin(memory / 3, room.store / 2) / growth : INFINITY;
 }
 
 int policy_ranks(const struct share *shares, size_t count) {

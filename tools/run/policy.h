@@ -5,13 +5,21 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum role { ROLE_WORKER, ROLE_SPARE, ROLE_HEAD /* only the supervisor runs there */, ROLE_LOST };
+enum role {
+    ROLE_WORKER,
+    ROLE_SPARE,
+    ROLE_HEAD, /* only the supervisor runs there */
+    ROLE_LOST,
+    ROLE_LEFT
+};
 
 /* A host's part in the job. */
 struct share {
     const char *host;
     enum role role;
     int ranks;
+    int limit;   /* the most that it takes, or 0 */
+    bool listed; /* a resize may put ranks there */
     bool local;
 };
 
@@ -22,6 +30,22 @@ int policy_place(struct share *shares, size_t count, int ranks);
 
 /* Marks a host as lost. Returns the spare that takes its ranks, or NULL. */
 const struct share *policy_replace(struct share *shares, size_t count, size_t lost);
+
+/* Places the ranks afresh on the listed hosts, as policy_place does. */
+int policy_resize(struct share *shares, size_t count, int ranks);
+
+/* Takes a host out. A spare takes its ranks; without one the job shrinks, but to no fewer than
+ * `least`. Returns how many ranks found no place. */
+int policy_drain(struct share *shares, size_t count, size_t drained, int least);
+
+/* What a host has free, in bytes. */
+struct room {
+    double memory, store;
+};
+
+/* The most state that a job can have for a host to go from `before` of its ranks to `after`. That
+ * is negative if the processes alone are too many. */
+double policy_most_bytes(struct room room, int before, int all_before, int after, int all_after);
 
 int policy_ranks(const struct share *shares, size_t count);
 

@@ -52,6 +52,17 @@ static bool is_output_unread(void) {
     return poll(&output, 1, 0) > 0 && (output.revents & POLLERR);
 }
 
+void recovery_promote(struct job *job, struct generation **next) {
+    generation_retire(job, &job->current);
+    job->current = *next;
+    *next = NULL;
+    if (generation_is_ready(job->current)) {
+        generation_go(job, job->current);
+        job->standby_failures = 0;
+    }
+    loop_hurry(&job->loop);
+}
+
 static void replace_current(struct job *job, enum mishap mishap, const char *cause) {
     if (is_output_unread()) {
         job_end(job, EXIT_SIGNALLED + SIGPIPE);
@@ -63,18 +74,15 @@ static void replace_current(struct job *job, enum mishap mishap, const char *cau
     }
     if (job->has_gone && job->down_since <= 0)
         job->down_since = real_seconds();
-    generation_retire(job, &job->current);
-    job->current = job->standby;
-    job->standby = NULL;
-    if (generation_is_ready(job->current)) {
-        generation_go(job, job->current);
-        job->standby_failures = 0;
-    }
+    if (job->has_gone)
+        generation_add_news(job,
+                            json_pack("{ss so}", "event", "failure", "reason", json_lossy(cause)),
+                            real_seconds());
+    recovery_promote(job, &job->standby);
     if (mishap != MISHAP_LAUNCH || job->has_gone)
         job_say(job, "%s; %s", cause,
                 job->protection.checkpoint ? "going back to the last checkpoint"
                                            : "starting again from the beginning");
-    loop_hurry(&job->loop);
 }
 
 void recovery_after(struct job *job, struct generation *generation, enum mishap mishap,
@@ -85,6 +93,8 @@ void recovery_after(struct job *job, struct generation *generation, enum mishap 
     va_end(list);
     if (generation && generation == job->standby) {
         replace_standby(job, cause);
+    } else if (generation && generation == job->successor) {
+        resizing_lose_successor(job, cause);
     } else {
         /* With no checkpoint to save, a stop is called off, and the job is live again. */
         if (job->phase == PHASE_LAST_CHECKPOINT)
@@ -104,6 +114,7 @@ static char *replace_host(struct job *job, struct host *host, const char *how) {
         return formatted("the agent on %s was lost, and is replaced", name);
     if (!host->share->ranks) {
         host->share->role = ROLE_LOST;
+        host->share->listed = false;
         return formatted("the spare %s is lost (%s)", name, how);
     }
     job->protection.across_hosts = false;
@@ -120,6 +131,7 @@ static char *replace_host(struct job *job, struct host *host, const char *how) {
 void recovery_after_host(struct job *job, struct host *host, const char *how) {
     const bool had_ranks = host->share->ranks;
     char *cause = replace_host(job, host, how);
+    generation_retire(job, &job->successor);
     job->stop.disturbed |= had_ranks;
     if (!had_ranks) {
         job_say(job, "%s", cause);
@@ -191,27 +203,28 @@ static bool is_held(struct job *job) {
 static void ask_for_checkpoint(struct job *job, struct generation *current) {
     const bool wanted = clients_await_checkpoint(job);
     if (!current->running || current->asked == job->requests ||
-        !(wanted || job->phase == PHASE_LAST_CHECKPOINT))
+        !(wanted || job->resize.checkpoint > job->served || job->phase == PHASE_LAST_CHECKPOINT))
         return;
     current->asked = job->requests;
-    hosts_send(job,
-               json_pack("{ss si s{ss sI sb}}", "is", "tell", "generation", current->number,
-                         "message", "is", "checkpoint", "request", job->requests, "disk", wanted));
+    generation_ask(
+        job, current,
+        json_pack("{ss sI sb}", "is", "checkpoint", "request", job->requests, "disk", wanted));
 }
 
 void recovery_advance(struct job *job) {
     check_launcher(job, job->standby);
+    check_launcher(job, job->successor);
     check_launcher(job, job->current);
     if (job->current && job->phase <= PHASE_LAST_CHECKPOINT)
         ask_for_checkpoint(job, job->current);
-    if (job->phase != PHASE_LIVE || hosts_in_state(job, HOST_STARTING))
+    if (job->phase != PHASE_LIVE || hosts_are_starting(job))
         return;
     const bool first = !job->launches;
     if (!job->current)
-        job->current = generation_launch(job);
-    if (!job->standby && !job->options.no_standby &&
+        job->current = generation_launch(job, job->options.shares);
+    if (!job->standby && !job->options.no_standby && job->resize.stage == RESIZE_NONE &&
         (first || (job->current->running && loop_due(&job->loop, job->standby_due))))
-        job->standby = generation_launch(job);
+        job->standby = generation_launch(job, job->options.shares);
     if (!job->current->going && generation_is_ready(job->current) && !is_held(job))
         generation_go(job, job->current);
 }

@@ -63,6 +63,9 @@ static void take_running(struct job *job, const json_t *report) {
         job->recoveries++;
         job->down_since = 0;
     }
+    json_array_clear(job->news);
+    resizing_take_running(job);
+    changes_renew(job);
 }
 
 static void answer_checkpoints(struct job *job, const json_t *report, const char *place) {
@@ -74,12 +77,18 @@ static void answer_checkpoints(struct job *job, const json_t *report, const char
 
 /* Ends the wait of a stop for its last checkpoint. */
 static void note_served(struct job *job, const json_t *report) {
-    if (job->phase == PHASE_LAST_CHECKPOINT && field_whole(report, "request") >= job->stop.request)
+    const json_int_t request = field_whole(report, "request");
+    job->served = request > job->served ? request : job->served;
+    if (job->phase == PHASE_LAST_CHECKPOINT &&
+        (request >= job->stop.request || field_flag(report, "handover")))
         stopping_save(job);
 }
 
 static void take_committed(struct job *job, json_t *report, bool current) {
     struct protection *protection = &job->protection;
+    /* After a mask, another host's agent speaks for the root. */
+    if (field_whole(report, "number") < field_whole(protection->checkpoint, "number"))
+        return;
     protect(job, field_whole(report, "number"), report);
     json_decref(protection->report);
     protection->report = json_incref(report);
@@ -113,11 +122,32 @@ static void finish(struct job *job, const json_t *report, double seconds) {
     job_enter(job, PHASE_FINISHING);
 }
 
+static void take_vitals(struct job *job, json_t *vitals) {
+    json_decref(job->current->vitals);
+    job->current->vitals = json_incref(vitals);
+    job->step = field_whole(vitals, "step");
+    job->least = (int)fmax(job->least, field_real(vitals, "least"));
+    job->greatest = (int)fmin(job->greatest, field_real(vitals, "greatest"));
+}
+
+static void take_event(struct job *job, json_t *event) {
+    if (!strcmp(field_text(event, "event"), "wish"))
+        changes_take_wish(job, field_whole(event, "ranks"));
+    server_publish(&job->server, json_incref(event));
+}
+
 static void take_from_current(struct job *job, const struct message *said) {
     if (message_is(said, "running"))
         take_running(job, said->json);
     else if (message_is(said, "committed") && job->directory)
         take_committed(job, said->json, true);
+    else if (message_is(said, "vitals"))
+        take_vitals(job, said->json);
+    else if (message_is(said, "event"))
+        take_event(job, said->json);
+    else if (message_is(said, "answer") && field_whole(said->json, "ticket") == job->ticket &&
+             job->relayed_to)
+        changes_take_answer(job, json_incref(json_object_get(said->json, "answer")));
     else if (message_is(said, "saved") && job->directory)
         answer_checkpoints(job, said->json, job->directory);
     else if (message_is(said, "skipped"))
@@ -130,6 +160,8 @@ static void take_from_current(struct job *job, const struct message *said) {
         job->status = job->status ? job->status : EXIT_FAILURE;
     else if (message_is(said, "crashed"))
         job->current->crashed = true;
+    if (field_flag(said->json, "handover") && job->phase == PHASE_LIVE)
+        resizing_take_handover(job, field_real(said->json, "seconds"));
 }
 
 /* News of a death can overtake a rank's last words. A late checkpoint counts until the next
@@ -171,19 +203,4 @@ void reports_take(struct job *job, struct host *host, const struct message *mess
     } else if (generation && message_is(message, "exited")) {
         generation->exited++;
     }
-}
-
-void reports_take_progress(struct job *job, const json_t *ranks) {
-    struct generation *current = job->current;
-    if (!current || !current->running || !json_array_size(ranks))
-        return;
-    for (size_t i = 0; i < json_array_size(ranks); i++) {
-        json_int_t generation, rank, step, objects;
-        if (!json_unpack(json_array_get(ranks, i), "[IIII]", &generation, &rank, &step, &objects) &&
-            generation == current->number && rank >= 0 && rank < current->ranks) {
-            current->members[rank].objects = objects;
-            current->step = step > current->step ? step : current->step;
-        }
-    }
-    job->step = current->step;
 }

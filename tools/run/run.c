@@ -1,5 +1,4 @@
 /* `tern run`: checks what it was given and claims the job's name. job.c does the rest. */
-#include "runtime/link/socket.h"
 #include "tools/command.h"
 #include "tools/job/process.h"
 #include "tools/run/job.h"
@@ -58,21 +57,6 @@ static int catch_signals(void) {
     return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-static bool claim_name(struct job *job, struct problem *problem) {
-    const char *name = job->options.job;
-    job->name_lock = home_claim(name, true, problem);
-    if (job->name_lock < 0 && errno == EWOULDBLOCK)
-        problem_set(problem, "a job named %s is already running; name this one with --job", name);
-    if (job->name_lock < 0)
-        return false;
-    char *folder = home_path(name);
-    job->listener = socket_listen(folder, CONTROL_SOCKET);
-    if (job->listener < 0)
-        problem_set(problem, "cannot make a socket in %s: %s", folder, strerror(errno));
-    free(folder);
-    return job->listener >= 0;
-}
-
 /* The token keeps apart jobs of one name that were started on different hosts. The supervisor
  * holds the lock too, so that the store outlasts its own host's agent. */
 static bool claim_folder(struct job *job, struct problem *problem) {
@@ -91,7 +75,7 @@ static bool claim_folder(struct job *job, struct problem *problem) {
 int run_main(int argc, char **argv) {
     static struct job job; /* large, and all that it holds lasts as long as the process */
     struct problem problem;
-    job.name_lock = job.folder_lock = job.listener = -1;
+    job.folder_lock = -1;
     if (!options_parse(&job.options, argc, argv, &problem))
         return command_fail(EXIT_USAGE, "%s", problem.text);
     if (job.options.help) {
@@ -107,13 +91,14 @@ int run_main(int argc, char **argv) {
     const int signals = catch_signals();
     if (signals < 0)
         return command_fail(EXIT_FAILURE, "cannot catch signals: %s", strerror(errno));
-    const int status = claim_name(&job, &problem) && claim_folder(&job, &problem)
+    if (!server_open(&job.server, job.options.job,
+                     policy_ranks(job.options.shares, job.options.hosts), &problem))
+        return command_fail(EXIT_FAILURE, "%s", problem.text);
+    const int status = claim_folder(&job, &problem)
                            ? job_supervise(&job, signals)
                            : command_fail(EXIT_FAILURE, "%s", problem.text);
     if (job.folder_lock >= 0)
         home_release(base_name(job.folder), job.folder_lock);
-    if (job.name_lock >= 0)
-        home_release(job.options.job, job.name_lock);
-    clients_close(&job);
+    clients_close(&job, status);
     return status;
 }

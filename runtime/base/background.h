@@ -1,6 +1,6 @@
 /* Work on a thread of its own, which must not call the runtime. */
-#ifndef FT_BACKGROUND_H
-#define FT_BACKGROUND_H
+#ifndef RUNTIME_BASE_BACKGROUND_H
+#define RUNTIME_BASE_BACKGROUND_H
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
-#include "ft/background.h"
+#include "runtime/base/background.h"
 
-#include "runtime/controller.h"
+#include "runtime/failure.h"
 
 #include <signal.h>
 #include <string.h>
@@ -23,7 +23,7 @@ void background_start(struct background *background, int (*work)(void)) {
     const int error = pthread_create(&background->thread, NULL, run, background);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error)
-        fail("can't start a thread for checkpoints: %s", strerror(error));
+        fail("can't start a thread: %s", strerror(error));
 }
 
 bool background_ended(struct background *background, bool wait) {

@@ -1,0 +1,194 @@
+#include "runtime/control/regroup.h"
+
+#include "runtime/control/collective.h"
+#include "runtime/control/desk.h"
+#include "runtime/control/pause.h"
+#include "runtime/control/quiet.h"
+#include "runtime/image/image.h"
+#include "runtime/model/ledger.h"
+#include "runtime/model/location.h"
+#include "runtime/model/migration.h"
+#include "runtime/model/output.h"
+#include "runtime/model/partial.h"
+#include "runtime/model/sequencer.h"
+#include "runtime/model/task.h"
+#include "runtime/model/timer.h"
+#include "runtime/scheduler.h"
+
+/* Shared memory wakes a sleeper, and MPI doesn't. */
+enum { NAP_MICROSECONDS = 25000, MPI_NAP_MICROSECONDS = 10000 };
+
+struct parts {
+    VECTOR(struct image_part) list;
+};
+
+static struct {
+    struct msg *invitation; /* the roster, then the briefing; its priority is the epoch */
+    struct queue early;     /* from ranks that are in the next epoch already */
+} waiting;
+
+void regroup_receive_invitation(const struct msg *m) {
+    waiting.invitation = msg_clone(m);
+}
+
+void regroup_receive_untimely(const struct msg *m) {
+    if (m->priority > world.epoch)
+        queue_push(&waiting.early, msg_clone(m));
+}
+
+/* The runtime's reminders to itself are about objects, and stay with them. */
+static void drop_messages(bool leaving) {
+    for (size_t left = queue_count(&rt.work); left; left--) {
+        struct msg *m = queue_pop(&rt.work);
+        if (leaving || m->kind == MSG_SEND || m->kind == MSG_TAGGED || m->kind == MSG_INSERT)
+            msg_free(m);
+        else
+            queue_push(&rt.work, m);
+    }
+    while (rt.ranked.items.count)
+        msg_free(heap_pop(&rt.ranked));
+    queues_free(&directory.early);
+    queues_free(&directory.uncommitted);
+    timers_close();
+    tasks_close();
+    quiet_close();
+}
+
+static void drop_counts(struct collection *collection) {
+    partials_drop(collection);
+    memset(collection->census, 0, sizeof collection->census);
+    collection->census_told = 0;
+    sequence_free(collection->sequence);
+    ledger_free(collection);
+    collection->sequence = NULL;
+    collection->ledger = NULL;
+    for (size_t i = 0; i < collection->members.count; i++)
+        collection->members.at[i]->request = 0;
+}
+
+/* Drops all that the image holds, and all that names a rank. */
+static void strip(bool leaving) {
+    drop_messages(leaving);
+    TABLE_EACH (row, &directory.spaces) {
+        queues_free(&((struct space *)row->value.pointer)->waiting);
+        location_forget(row->value.pointer);
+    }
+    TABLE_EACH (row, &directory.live) {
+        drop_counts(row->value.pointer);
+    }
+    ledgers_close();
+    sequencer_close();
+    directory.changes = 0;
+    if (leaving) {
+        collections_close();
+        collections_open();
+    }
+}
+
+static int next_to_stay(const char *roster) {
+    int rank = world.rank;
+    while (roster[world_process_of(rank)] == '0')
+        rank = (rank + 1) % world.ranks;
+    return rank;
+}
+
+/* Gives this rank's part to one that stays, which may be itself. */
+static struct parts pass_on(struct image_part own, const char *roster) {
+    collective_write(next_to_stay(roster), own.bytes, own.size);
+    free((void *)own.bytes);
+    struct parts parts = {0};
+    size_t count;
+    const struct letter *letters = collective_exchange(&count);
+    for (size_t i = 0; i < count; i++)
+        vector_add(&parts.list, (struct image_part){.bytes = memcpy(memory_get(letters[i].size), letters[i].bytes, letters[i].size),
+                                       .size = letters[i].size, .index = (uint64_t)letters[i].from});
+    return parts;
+}
+
+static void invite(const char *roster, const void *briefing, size_t size) {
+    const size_t length = (size_t)world.processes + 1;
+    char *bytes = memcpy(memory_get(length + size), roster, length);
+    memcpy(bytes + length, briefing, size);
+    char *before = world_roster();
+    for (int process = 0; process < world.processes; process++)
+        if (roster[process] == '1' && before[process] == '0')
+            post_to_process(process, (struct msg){.kind = MSG_INVITATION, .priority = world.epoch + 1}, NO_META,
+                            (struct payload){bytes, length + size, NULL});
+    free(before);
+    free(bytes);
+}
+
+static void renumber(const char *roster, int32_t epoch) {
+    collective_close();
+    world_regroup(roster, epoch);
+    transport_regroup();
+    pause_regroup();
+    post_again(&waiting.early);
+}
+
+static void register_objects(const struct collection *collection) {
+    for (size_t i = 0; i < collection->members.count; i++)
+        if (location_leads_family(collection->members.at[i]))
+            location_register(collection->members.at[i]);
+}
+
+static void return_residents(const struct collection *collection) {
+    for (size_t i = collection->members.count; id_layout(collection->id) == LAYOUT_RANKS && i--;) {
+        struct object *object = collection->members.at[i];
+        const int rank = (int)(object->key.word[0] % (uint64_t)world.ranks);
+        if (rank != world.rank)
+            migration_send(object, rank);
+    }
+}
+
+/* Only control messages know their epoch, so no other is sent until every rank is in the new one. */
+static void settle(const struct parts *parts, bool newcomer) {
+    collective_meet();
+    image_adopt(parts->list.at, parts->list.count, newcomer);
+    TABLE_EACH (row, &directory.live) {
+        register_objects(row->value.pointer);
+    }
+    collective_drain();
+    TABLE_EACH (row, &directory.live) {
+        return_residents(row->value.pointer);
+    }
+    collective_drain();
+}
+
+void regroup(const char *roster, const void *briefing, size_t size) {
+    const bool root_moves = strchr(roster, '1') - roster != world_process_of(ROOT);
+    const struct image_part own = image_without_objects(root_moves);
+    strip(roster[world.process] == '0');
+    if (root_moves)
+        outputs_close();
+    struct parts parts = pass_on(own, roster);
+    if (world.rank == ROOT)
+        invite(roster, briefing, size);
+    renumber(roster, world.epoch + 1);
+    if (world.rank >= 0)
+        settle(&parts, false);
+    for (size_t i = 0; i < parts.list.count; i++)
+        free((void *)parts.list.at[i].bytes);
+    vector_free(&parts.list);
+}
+
+void *regroup_await(void) {
+    scheduler_await_sent();
+    for (;;) {
+        desk_tick();
+        const bool stirred = scheduler_poll();
+        if (waiting.invitation)
+            break;
+        if (!stirred)
+            backoff_sleep(clock_us(transport.uses_mpi || transport_busy() ? MPI_NAP_MICROSECONDS : NAP_MICROSECONDS));
+    }
+    struct msg *invitation = waiting.invitation;
+    waiting.invitation = NULL;
+    const struct payload payload = msg_payload(invitation);
+    const size_t length = (size_t)world.processes + 1;
+    void *briefing = memcpy(memory_get(payload.size - length), (const char *)payload.bytes + length, payload.size - length);
+    renumber(payload.bytes, invitation->priority);
+    msg_free(invitation);
+    settle(&(struct parts){0}, true);
+    return briefing;
+}
