@@ -113,8 +113,9 @@ void coordinator_open(const struct setting *setting, const struct recovery *reco
 }
 
 json_t *coordinator_save(void) {
-    return json_pack("{sI sI so* sf sb sb}", "number", (json_int_t)root.plan.name.number, "id", (json_int_t)root.last_id,
-                     "due", json_real(root.due), "disk_due", root.disk_due, "timed", root.timed, "recovering", root.recovering);
+    return json_pack("{sI sI so* sf sb sb}", "number", (json_int_t)root.plan.name.number, "id",
+                     (json_int_t)root.last_id, "due", json_real(root.due), "disk_due",
+                     root.disk_due, "timed", root.timed, "recovering", root.recovering);
 }
 
 void coordinator_resume(const struct setting *setting, const json_t *saved) {
@@ -138,7 +139,8 @@ bool coordinator_is_busy(void) {
 /* No process can be relied on to outlive the others, so only the job's own directory will do. */
 static json_t *answer_unsupervised(const json_t *request, bool stop) {
     if (stop && *field_text(request, "directory"))
-        return server_refusal("only a job of tern run can be saved to another directory than its own");
+        return server_refusal(
+            "only a job of tern run can be saved to another directory than its own");
     root.terminated |= stop;
     root.asked_for_disk = ++root.asked;
     root.owes_answer = true;
@@ -187,9 +189,11 @@ struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
     const double now = tern_time();
     const uint64_t request = root.asked;
     if (root.handover && (double)bytes > field_real(root.handover, "room"))
-        refuse_handover(server_refusal("%s has too little free memory for its share of the job's %.1f MiB",
-                                       field_text(root.handover, "tightest"), (double)bytes / (1 << 20)));
-    const bool asked = is_asked() || root.recovering || image_pending_output() > MOST_PENDING_OUTPUT;
+        refuse_handover(
+            server_refusal("%s has too little free memory for its share of the job's %.1f MiB",
+                           field_text(root.handover, "tightest"), (double)bytes / (1 << 20)));
+    const bool asked =
+        is_asked() || root.recovering || image_pending_output() > MOST_PENDING_OUTPUT;
     root.plan.handover = root.handover;
     const double affordable = interval_affordable(interval_first_cost(largest));
     const bool early = is_automatic() && !root.timed && now < affordable;
@@ -220,19 +224,24 @@ static void end_checkpoint(const char *why_not) {
     root.stage = IDLE;
     if (root.plan.handover)
         refuse_handover(server_refusal("%s", why_not));
-    if (root.owes_answer && root.request == root.asked) {
+    const bool answers = root.owes_answer && root.request == root.asked;
+    if (answers) {
         root.owes_answer = false;
         controller_answer(why_not ? server_refusal("%s", why_not)
-                          : root.stopping ? server_done("the job is saved; to resume it, add --tern-restart=%s to the program's arguments", root.setting.directory)
-                                          : server_done("checkpoint %" PRIu64 " is complete, in %s", root.plan.name.number, root.setting.directory));
+                          : root.stopping
+                              ? server_done("the job is saved; to resume it, add --tern-restart=%s "
+                                            "to the program's arguments",
+                                            root.setting.directory)
+                              : server_done("checkpoint %" PRIu64 " is complete, in %s",
+                                            root.plan.name.number, root.setting.directory));
         /* Unlike a signal, a stop is called off if the job can't be saved. */
         if (root.stopping && why_not)
             root.terminated = root.stopping = false;
     }
     if (!root.stopping)
         return;
-    if (!why_not)
-        (void)fprintf(stderr, "tern: saved on SIGTERM or tern stop; go on with --tern-restart=%s\n",
+    if (!why_not && !answers)
+        (void)fprintf(stderr, "tern: saved on SIGTERM; go on with --tern-restart=%s\n",
                       root.setting.directory);
     root.terminated = root.stopping = false;
     root.due = INFINITY;
@@ -282,11 +291,12 @@ static void commit_in_memory(void) {
     root.plan.kept_id = 0;
     root.last_id = root.plan.name.id;
     agent_tell(name_checkpoint(
-        json_pack("{ss sb sI sI si sf sf sf sI sb}", "is", "committed", "handover", root.plan.handover, "number",
-                  (json_int_t)root.plan.name.number, "bytes", (json_int_t)root.bytes, "hosts",
-                  root.setting.hosts, "blocked", root.worst_copy.blocked, "seconds",
-                  tern_time() - root.began, "interval", is_periodic() ? interval : 0, "request",
-                  (json_int_t)root.request, "progress", !root.recovering),
+        json_pack("{ss sb sI sI si sf sf sf sI sb}", "is", "committed", "handover",
+                  root.plan.handover, "number", (json_int_t)root.plan.name.number, "bytes",
+                  (json_int_t)root.bytes, "hosts", root.setting.hosts, "blocked",
+                  root.worst_copy.blocked, "seconds", tern_time() - root.began, "interval",
+                  is_periodic() ? interval : 0, "request", (json_int_t)root.request, "progress",
+                  !root.recovering),
         root.plan.name, (uint64_t)tern_ranks()));
     root.recovering = false;
     if (!root.plan.handover) /* then the next generation writes them */
@@ -308,9 +318,11 @@ static int commit_on_disk(void) {
 static void succeed(void) {
     root.retry = 0;
     root.last_error = 0;
-    controller_announce("checkpoint", root.began, root.worst_copy.blocked, root.requested ? "it was asked for" : "it was due",
-                        json_pack("{sI sI sb sf}", "number", (json_int_t)root.plan.name.number, "bytes", (json_int_t)root.bytes,
-                                  "disk", root.plan.to_disk, "took", tern_time() - root.began));
+    controller_announce("checkpoint", root.began, root.worst_copy.blocked,
+                        root.requested ? "it was asked for" : "it was due",
+                        json_pack("{sI sI sb sf}", "number", (json_int_t)root.plan.name.number,
+                                  "bytes", (json_int_t)root.bytes, "disk", root.plan.to_disk,
+                                  "took", tern_time() - root.began));
     end_checkpoint(NULL);
 }
 

@@ -16,6 +16,7 @@
 #include "tern/collection.h"
 #include "tern/config.h"
 #include "tern/job.h"
+#include "tern/knob.h"
 #include "tern/object.h"
 #include "tern/output.h"
 #include "tern/reduce.h"
