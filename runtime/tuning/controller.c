@@ -32,6 +32,7 @@ static struct {
     uint64_t unread; /* the lowest step that is past every reading on this rank */
     uint64_t round;
     uint64_t alarm; /* the step that ends the round */
+    bool told;      /* the root that it has */
     bool warming_up, ended;
     /* On the root. */
     struct tuner tuner;
@@ -39,18 +40,20 @@ static struct {
     uint64_t random;
 } tuning;
 
+static bool ends_round(const struct laps *laps) {
+    if (tuning.warming_up)
+        return laps->latest.step - laps->opening.step >= WARM_UP_STEPS &&
+               laps->latest.time - laps->opening.time >= WARM_UP_SECONDS;
+    return laps->latest.step >= tuning.alarm || laps->overrun;
+}
+
 int64_t tern_read_knob_(const tern_knob_ *knob) {
     require_context("tern_knob", IN_HANDLER);
     const uint64_t step = rt.object->steps;
     tuning.unread = MAX_OF(tuning.unread, step + 1);
-    if (tuning.active) {
-        const struct stamp since = stopwatch_note(step);
-        if (unlikely(step >= tuning.alarm) &&
-            (!tuning.warming_up ||
-             (since.step >= WARM_UP_STEPS && since.time >= WARM_UP_SECONDS))) {
-            tuning.alarm = UINT64_MAX;
-            controller_send(&tuning_controller, ROOT, &tuning.round, sizeof tuning.round, NULL, 0);
-        }
+    if (tuning.active && unlikely(ends_round(stopwatch_note(step))) && !tuning.told) {
+        tuning.told = true;
+        controller_send(&tuning_controller, ROOT, &tuning.round, sizeof tuning.round, NULL, 0);
     }
     return schedule_value(&tuning.knobs[knob->id].schedule, step);
 }
@@ -103,7 +106,7 @@ static json_t *save(void) {
         json_object_set_new(knobs, tuning.knobs[i].declared->name, knob_save(&tuning.knobs[i]));
     return json_pack("{so sI si sb sf}", "knobs", knobs, "unread", (json_int_t)unread, "ranks",
                      tern_ranks(), "energy", for_energy(), "usual",
-                     tuning.tuner.cause ? 0 : tuning.tuner.findings.usual);
+                     tuner_settled_pace(&tuning.tuner));
 }
 
 /* NULL if what was saved is settled, and still holds. */
@@ -114,7 +117,7 @@ static const char *cause_at_start(const json_t *saved, bool same_knobs) {
         return "the knobs or the goal have changed";
     if (json_integer_value(json_object_get(saved, "ranks")) != tern_ranks())
         return "the number of ranks has changed";
-    return tuning.tuner.findings.usual > 0 ? NULL : "the last search was cut short";
+    return tuning.tuner.usual > 0 ? NULL : "the last search was cut short";
 }
 
 static void start_tuner(const json_t *saved, bool same_knobs) {
@@ -122,10 +125,10 @@ static void start_tuner(const json_t *saved, bool same_knobs) {
     struct tuner *tuner = &tuning.tuner;
     *tuner = (struct tuner){.for_energy = for_energy(),
                             .budget = budget > 0 ? budget : DEFAULT_BUDGET,
-                            .findings.usual = json_number_value(json_object_get(saved, "usual"))};
+                            .usual = json_number_value(json_object_get(saved, "usual"))};
     for (size_t i = 0; i < tuning.count; i++) {
         tuner->knobs[i] = tuning.knobs[i].fixed ? NULL : tuning.knobs[i].declared;
-        tuner->findings.values[i] = knob_best(&tuning.knobs[i]);
+        tuner->values[i] = knob_best(&tuning.knobs[i]);
     }
     tuner->cause = cause_at_start(saved, same_knobs);
 }
@@ -148,10 +151,10 @@ static void start(const json_t *saved) {
                          tuning.unread);
     }
     start_tuner(saved, same_knobs);
-    tuning.due = tuning.asked = tuning.ended = false;
+    tuning.told = tuning.due = tuning.asked = tuning.ended = false;
     tuning.round = 0;
     tuning.warming_up = !tuning.options->chaos;
-    tuning.alarm = tuning.warming_up ? 0 : tuning.unread + 1;
+    tuning.alarm = tuning.unread + 1;
     stopwatch_begin((struct course){0}, tern_time(), false);
 }
 
@@ -211,6 +214,13 @@ static bool make_room(void) {
     return true;
 }
 
+static struct order stand_still(void) {
+    struct order order = {{.knob = NO_KNOB, .margin = STEPS_WHEN_FULL}, {0}};
+    for (size_t i = 0; i < tuning.count; i++)
+        order.values[i] = knob_best(&tuning.knobs[i]);
+    return order;
+}
+
 /* Under chaos timings mean nothing, and a result that depends on a knob should show. */
 static struct order shake(const struct observation *seen) {
     const double pace = seen->timing.pace;
@@ -231,7 +241,7 @@ static struct order shake(const struct observation *seen) {
 static struct order decide(const struct observation *seen) {
     struct tuner *tuner = &tuning.tuner;
     struct order order = {tuner_advance(tuner, seen), {0}};
-    memcpy(order.values, tuner->findings.values, sizeof order.values);
+    memcpy(order.values, tuner->values, sizeof order.values);
     for (size_t i = 0; i < tuner->news_count; i++)
         news_tell(&tuner->news[i], tuning.knobs[tuner->news[i].knob].declared->name, tuning.unread,
                   i ? 0 : seen->pause, &tuning.options->tuning);
@@ -240,13 +250,13 @@ static struct order decide(const struct observation *seen) {
 
 static void follow(const struct order *order) {
     const struct plan *plan = &order->plan;
-    const struct course course = {tuning.unread + plan->wait, plan->stretch};
+    const struct course course = {tuning.unread + plan->wait, plan->stretch, plan->knob != NO_KNOB};
     tuning.alarm = course.first + STRETCHES * course.stretch + plan->margin;
     if (plan->extends)
         return;
     for (size_t i = 0; i < tuning.count; i++)
         schedule_set(&tuning.knobs[i].schedule, tuning.unread, order->values[i]);
-    if (plan->knob != NO_KNOB) {
+    if (course.trial) {
         struct schedule *schedule = &tuning.knobs[plan->knob].schedule;
         schedule_set(schedule, course.first + DURING * course.stretch, plan->value);
         schedule_set(schedule, course.first + AFTER * course.stretch, order->values[plan->knob]);
@@ -257,13 +267,15 @@ static void follow(const struct order *order) {
 static void act(void) {
     tuning.unread = highest_of_all(tuning.unread);
     const struct observation seen = stopwatch_read();
-    struct order order = {{.extends = true, .margin = STEPS_WHEN_FULL}, {0}};
-    if (make_room() && tern_rank() == ROOT)
+    struct order order = stand_still();
+    if (!make_room())
+        tuning.tuner.plan = order.plan;
+    else if (tern_rank() == ROOT)
         order = tuning.options->chaos ? shake(&seen) : decide(&seen);
     collective_share(&order, sizeof order);
     follow(&order);
     tuning.round++;
-    tuning.due = tuning.asked = tuning.warming_up = false;
+    tuning.told = tuning.due = tuning.asked = tuning.warming_up = false;
 }
 
 static void end_run(int status) {

@@ -10,6 +10,7 @@
 /* Three stretches in a row, or none if their length is 0. */
 struct course {
     uint64_t first, stretch;
+    bool trial; /* the second has another value */
 };
 
 struct stamp {
@@ -23,13 +24,15 @@ struct laps {
     struct stamp opening, latest;
     struct stamp heads[STRETCHES], bodies[STRETCHES];
     double watts[STRETCHES]; /* NAN if a stretch was too short to tell */
+    bool overrun;            /* the value on trial is so slow that the round should end now */
 };
 
 struct timing {
     bool measured;                                /* the three stretches were */
     bool unfinished;                              /* some objects still seem to be in them */
     double seconds[STRETCHES], joules[STRETCHES]; /* of a step */
-    double pace; /* the seconds of a step over the whole round, or 0 */
+    uint64_t given_up_after; /* steps of the trial, or 0 if it ran to its end */
+    double pace;             /* the seconds of a step over the whole round, or 0 */
 };
 
 static inline uint64_t course_head(uint64_t stretch) {

@@ -9,9 +9,11 @@
 
 /* Costs and distances are logarithms, so small ones read as shares. */
 static const double LEAST_GAIN = 0.01;
-static const double MEMORY_GAIN = 0.03;  /* the least that is worth more memory */
-static const double STEEPEST_FALL = 0.3; /* that a gap is expected to hide, over its width */
-static const double SPIKE = 0.15;        /* two timings that differ by more hold a disturbance */
+static const double LEAST_PROSPECT = 0.02; /* that is worth a trial */
+static const double MEMORY_GAIN = 0.03;    /* the least that is worth more memory */
+static const double STEEPEST_FALL = 0.3;   /* that a gap is expected to hide, over its width */
+static const double SPIKE = 0.15;          /* two timings that differ by more hold a disturbance */
+static const double LEAST_RISK = 0.1, GREATEST_RISK = 1;
 static const double FIRST_NOISE = 0.02;
 static const double LINEAR_WIDTH = 4; /* of a range that isn't measured in factors */
 
@@ -65,13 +67,19 @@ static bool beats_best(const struct search *search, const struct point *point, d
                                errors * search_noise(search) / sqrt(point->trials));
 }
 
-/* A lone peak is more likely a disturbance than the program's own, and would hide two gaps. */
-static bool is_doubtful(const struct search *search, size_t at) {
+/* The gain that another trial of a point could show. A lone peak beside a good value is more likely
+ * a disturbance than the program's own, and would hide what lies round it. */
+static double doubt(const struct search *search, size_t at) {
     const struct point *point = &search->points[at];
-    if (point->trials > 1 || at == 0 || at + 1 == search->point_count)
-        return false;
-    return point->cost > fmax(point[-1].cost, point[1].cost) + SPIKE &&
-           fmin(point[-1].cost, point[1].cost) < SPIKE;
+    if (point->value == search->best || point->trials >= MOST_REPEATS)
+        return 0;
+    if (beats_best(search, point, 1))
+        return INFINITY;
+    const double low = point[at ? -1 : 1].cost;
+    const double high = point[at + 1 < search->point_count ? 1 : -1].cost;
+    if (point->trials == 1 && point->cost > fmax(low, high) + SPIKE && fmin(low, high) < SPIKE)
+        return SPIKE / 2;
+    return 2 * search_noise(search) / sqrt(point->trials) - point->cost;
 }
 
 struct prospect {
@@ -98,12 +106,12 @@ static struct prospect beyond(const struct search *search, int way) {
     const struct point *edge = &search->points[way > 0 ? search->point_count - 1 : 0];
     const double from = place_of(range, edge->value);
     const double room = fabs(place_of(range, way > 0 ? range->most : range->least) - from);
-    const double stride = search->point_count == 1 ? M_LN2 : 2 * M_LN2;
-    const int64_t value = value_at(range, from + way * fmin(room, stride));
     if (room == 0)
         return (struct prospect){0, 0};
+    const double stride = search->point_count == 1 ? M_LN2 : 2 * M_LN2;
+    const int64_t value = value_at(range, from + way * fmin(room, stride));
     return (struct prospect){value == edge->value ? value + way : value,
-                             2 * STEEPEST_FALL * fmin(room, 2 * M_LN2) - edge->cost};
+                             fmax(2 * STEEPEST_FALL * fmin(room, 2 * M_LN2), SPIKE) - edge->cost};
 }
 
 static struct prospect better(struct prospect a, struct prospect b) {
@@ -115,19 +123,29 @@ bool search_next(const struct search *search, int64_t *value) {
     if (search->trials >= allowance(range) || range->least == range->most)
         return false;
     struct prospect chosen = beyond(search, range->first_way);
-    if (search->trials || chosen.gain == 0)
+    if (search->trials || chosen.gain <= LEAST_PROSPECT)
         chosen = better(chosen, beyond(search, -range->first_way));
     for (size_t i = 0; i < search->point_count; i++) {
         const struct point *point = &search->points[i];
         if (i)
             chosen = better(chosen, between(range, point - 1, point));
-        if (is_doubtful(search, i))
-            chosen = better(chosen, (struct prospect){point->value, SPIKE});
-        if (point->trials < MOST_REPEATS && beats_best(search, point, 1))
-            chosen = (struct prospect){point->value, INFINITY};
+        chosen = better(chosen, (struct prospect){point->value, doubt(search, i)});
     }
     *value = chosen.value;
-    return chosen.gain > 2 * LEAST_GAIN;
+    return chosen.gain > LEAST_PROSPECT;
+}
+
+double search_risk(const struct search *search, int64_t value) {
+    const struct point *low = search->points;
+    const struct point *high = low + search->point_count - 1;
+    while (low < high && low[1].value <= value)
+        low++;
+    while (high > low && high[-1].value >= value)
+        high--;
+    /* Past the values that were tried, a rise is likely to go on. */
+    const double cost = low == high && low->value != value ? 3 * low->cost + LEAST_RISK
+                                                           : (low->cost + high->cost) / 2;
+    return expm1(fmax(LEAST_RISK, fmin(cost, GREATEST_RISK)));
 }
 
 static struct point *point_for(struct search *search, int64_t value) {

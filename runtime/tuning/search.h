@@ -38,6 +38,9 @@ void search_begin(struct search *search, struct range range, int64_t start);
 /* The value to try next. Returns false when the search is over. */
 bool search_next(const struct search *search, int64_t *value);
 
+/* What a trial of that value may well lose, as a share of the cost. */
+double search_risk(const struct search *search, int64_t value);
+
 /* Takes the costs of a step in the trial of that value, all above 0. May change `best` to it. */
 void search_learn(struct search *search, int64_t value, const double costs[STRETCHES]);
 

@@ -56,14 +56,12 @@ static void note_energy(const struct stamp *stamp, double time) {
     }
 }
 
-struct stamp stopwatch_note(uint64_t step) {
+const struct laps *stopwatch_note(uint64_t step) {
     const double time = clock_seconds(rt.now - telemetry.began);
-    const struct laps *laps = &watch.laps;
     const struct stamp *stamp = laps_note(&watch.laps, watch.course, step, running_time(time));
     if (watch.with_energy)
         note_energy(stamp, time);
-    return (struct stamp){true, laps->latest.step - laps->opening.step,
-                          laps->latest.time - laps->opening.time};
+    return &watch.laps;
 }
 
 static double watts_between(struct sample from, struct sample to) {

@@ -10,7 +10,6 @@ static const double LONGEST_WAIT = 60; /* for the budget; a debt beyond it is wr
 static const double FINE_GRAIN = 20e-6;
 
 static const double WANTED_NOISE = 0.02;
-static const double RESERVE = 0.1; /* of a stretch: what a trial is expected to lose */
 static const double WELL_USED = 0.85;
 /* Factors in the time of a step: against a long measurement, and against a search's estimate. */
 static const double CHANGE = 1.25, ROUGH_CHANGE = 2;
@@ -56,7 +55,7 @@ static void take_next_knob(struct tuner *t, const struct observation *seen) {
     const tern_knob_ *knob = t->knobs[t->knob];
     const struct range range = {knob->least, knob->most, tuner_first_way(knob->effects, seen),
                                 way_of(knob->effects, TERN_MORE_MEMORY, TERN_LESS_MEMORY)};
-    search_begin(&t->search, range, t->findings.values[t->knob]);
+    search_begin(&t->search, range, t->values[t->knob]);
     t->knob_ratio = 1;
     tell(t, NEWS_SEARCHING, t->search.best, 1);
 }
@@ -69,7 +68,7 @@ static void search_anew(struct tuner *t, const struct observation *seen) {
     t->pass = t->odd_rounds = 0;
     t->unsettled = false;
     t->ratio = 1;
-    t->expected = t->findings.usual = 0;
+    t->expected = t->usual = 0;
     take_next_knob(t, seen);
 }
 
@@ -85,12 +84,13 @@ static void judge_trial(struct tuner *t, const struct timing *timing) {
     const double ratio = costs[DURING] / search_reference(costs);
     t->pace = search_reference(timing->seconds);
     t->expected = t->expected > 0 ? t->expected : t->pace;
-    t->credit -= (ratio - 1) * t->pace * (double)t->plan.stretch;
+    const uint64_t steps = timing->given_up_after ? timing->given_up_after : t->plan.stretch;
+    t->credit -= (ratio - 1) * t->pace * (double)steps;
     search_learn(&t->search, t->plan.value, costs);
     tell(t, NEWS_TRIED, t->plan.value, ratio);
     if (t->search.best != t->plan.value)
         return;
-    t->findings.values[t->knob] = t->plan.value;
+    t->values[t->knob] = t->plan.value;
     t->expected *= timing->seconds[DURING] / t->pace;
     t->pace = timing->seconds[DURING];
     t->knob_ratio *= ratio;
@@ -104,13 +104,13 @@ static void watch(struct tuner *t, const double seconds[STRETCHES]) {
     const double least = fmin(seconds[BEFORE], fmin(seconds[DURING], seconds[AFTER]));
     const double most = fmax(seconds[BEFORE], fmax(seconds[DURING], seconds[AFTER]));
     t->pace = seconds[BEFORE] + seconds[DURING] + seconds[AFTER] - least - most;
-    const bool known = t->findings.usual > 0;
-    const double usual = known ? t->findings.usual : t->expected;
+    const bool known = t->usual > 0;
+    const double usual = known ? t->usual : t->expected;
     const double factor = known ? CHANGE : ROUGH_CHANGE;
     const int way = (least > usual * factor) - (most < usual / factor);
     t->odd_rounds = way + (way * t->odd_rounds > 0 ? t->odd_rounds : 0);
     if (!way && !known)
-        t->findings.usual = t->pace;
+        t->usual = t->pace;
     if (way * t->odd_rounds >= LASTING_ROUNDS)
         t->cause = way > 0 ? "steps have become slower" : "steps have become quicker";
 }
@@ -165,7 +165,8 @@ static struct plan plan_round(struct tuner *t, const struct observation *seen) {
         plan.knob = t->knob;
         t->credit = fmax(t->credit, -income(t) * fmax(LONGEST_WAIT, LONGEST_WAIT_STEPS * t->pace));
         const double stretch = (double)plan.stretch * t->pace;
-        plan.wait = steps_in(t, fmax((RESERVE * stretch - t->credit) / income(t) - stretch, 0));
+        const double needed = search_risk(&t->search, plan.value) * stretch;
+        plan.wait = steps_in(t, fmax((needed - t->credit) / income(t) - stretch, 0));
     }
     return plan;
 }
@@ -191,4 +192,10 @@ struct plan tuner_advance(struct tuner *t, const struct observation *seen) {
         search_anew(t, seen);
     t->plan = plan_round(t, seen);
     return t->plan;
+}
+
+double tuner_settled_pace(const struct tuner *t) {
+    if (t->searching || t->cause)
+        return 0;
+    return t->usual > 0 ? t->usual : t->expected;
 }

@@ -36,18 +36,13 @@ struct news {
     const char *reason;
 };
 
-/* What a checkpoint keeps. */
-struct findings {
-    int64_t values[MOST_KNOBS];
-    double usual; /* the seconds of a step with them; 0 until they are settled */
-};
-
 struct tuner {
     /* Set by the caller; the rest starts zeroed. */
     const tern_knob_ *knobs[MOST_KNOBS]; /* NULL for one that isn't searched */
     bool for_energy;
     double budget;
-    struct findings findings;
+    int64_t values[MOST_KNOBS]; /* the best so far */
+    double usual; /* the seconds of a step with them, once they are settled and watched; or 0 */
     const char *cause; /* why to search anew after this round, or NULL */
 
     struct plan plan;
@@ -71,6 +66,9 @@ struct tuner {
 
 /* Takes in the round that has ended, and plans the next. */
 struct plan tuner_advance(struct tuner *tuner, const struct observation *seen);
+
+/* The seconds of a step if the knobs are settled, else 0. Another tuner can take it as `usual`. */
+double tuner_settled_pace(const struct tuner *tuner);
 
 /* Which way to look first, from what a knob affects and how the job runs: 1 or -1. */
 int tuner_first_way(unsigned effects, const struct observation *seen);
