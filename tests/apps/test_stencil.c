@@ -44,6 +44,13 @@ static void with_blocks_as_narrow_as_the_radius(void **state) {
     assert_same_on(STENCIL("--size=67", "--blocks", " 33 X 33 "), checksum, 2, NULL);
 }
 
+static void with_any_number_of_tiles(void **state) {
+    (void)state;
+    assert_same_on(STENCIL("--size=67", "--blocks=2x1"), checksum, 0, LIST("TERN_KNOB=tiles=2"));
+    assert_same_on(STENCIL("--size=67", "--blocks=1x1"), checksum, 0, LIST("TERN_KNOB=tiles=64"));
+    assert_same_on(USUAL, checksum, 0, LIST("TERN_KNOB=tiles=64"));
+}
+
 static void the_smallest_grid_has_its_own_checksum(void **state) {
     (void)state;
     const struct outcome *outcome =
@@ -115,6 +122,7 @@ int main(void) {
         cmocka_unit_test(across_hosts),
         cmocka_unit_test(with_more_ranks_than_blocks),
         cmocka_unit_test(with_blocks_as_narrow_as_the_radius),
+        cmocka_unit_test(with_any_number_of_tiles),
         cmocka_unit_test(the_smallest_grid_has_its_own_checksum),
         cmocka_unit_test(the_mpi_twin_agrees),
         cmocka_unit_test(verification_notices_a_stale_halo),

@@ -1,0 +1,14 @@
+foreach(name search tuner parts)
+  tern_add_test(tuning-${name} SOURCES test_${name}.c curves.c LIBRARIES tern_objects SECONDS 60)
+endforeach()
+
+tern_add_program(tuning-ring ring.c)
+enable_language(CXX)
+tern_add_program(tuning-embedder embedder.cpp)
+target_link_libraries(tuning-embedder PRIVATE MPI::MPI_C)
+target_compile_definitions(tuning-embedder PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+set_target_properties(tuning-embedder PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+
+tern_add_test(tuning-jobs SOURCES test_jobs.c LIBRARIES supervised checkpoint_harvest
+              PROGRAMS tuning-ring tuning-embedder queens)
+target_include_directories(test-tuning-jobs PRIVATE ${PROJECT_SOURCE_DIR})
