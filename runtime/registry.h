@@ -6,7 +6,6 @@
 #include "runtime/base/text.h"
 
 #include <tern.h>
-#include <tern/knob.h>
 
 /* Entry 0 and operation 0 stand for none. */
 enum { NO_ENTRY = 0, NO_OP = 0, BUILTIN_OPS = COUNT_OF(tern_builtin_ops_) };

@@ -4,8 +4,6 @@
 #include "common/app.h"
 #include "kernel.h"
 
-#include <tern/knob.h>
-
 /* More than one, so that a rank has work while a halo travels, and Tern has something to move. */
 enum { BLOCKS_PER_RANK = 4 };
 

@@ -2,7 +2,6 @@
 // first run leaves its object behind.
 #include <mpi.h>
 #include <tern.h>
-#include <tern/knob.h>
 
 #include <cstdio>
 

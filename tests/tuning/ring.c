@@ -8,7 +8,6 @@
  * A step takes long while FOLDER/slow exists, and while `gear` is below 8 and FOLDER/gear exists.
  */
 #include <tern.h>
-#include <tern/knob.h>
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -38,6 +38,19 @@ static const struct outcome *finish(struct job *job) {
     return outcome;
 }
 
+static bool tried_after(const char *log, const char *cause) {
+    const char *search = strstr(log, cause);
+    return search && strstr(search, "tried dial=");
+}
+
+/* Runs `tern VERB NAME WORD`, and waits for a trial of the search that this starts. */
+static void assert_starts_search(const struct job *job, const char *verb, const char *word,
+                                 const char *cause) {
+    const size_t old = strlen(read_text(job->err));
+    assert_succeeded(job_command(job, verb, LIST(word)));
+    AWAIT(job, tried_after(read_text(job->err) + old, cause));
+}
+
 static void values_agree_while_trials_run_and_objects_move(void **state) {
     (void)state;
     const struct outcome *o =
@@ -70,6 +83,31 @@ static void values_agree_across_recoveries(void **state) {
         job_await(job, "checkpoints", job_number(job, "checkpoints") + 2);
         job_signal(job, "ranks", kills, SIGKILL);
         job_await(job, "recoveries", (long long)kills + 1);
+    }
+    assert_true(number_in(finish(job), "changes: ") > 0);
+}
+
+static void a_mask_and_a_resize_start_a_search(void **state) {
+    (void)state;
+    struct job *job =
+        START(.ranks = 3, .command = LIST("tuning-ring", steering(NULL), FOR_EVER, EAGER));
+    job_await_text(job, "tried dial=");
+    assert_starts_search(job, "mask", "011", "the active ranks have changed");
+    assert_starts_search(job, "mask", "110", "the active ranks have changed");
+    assert_starts_search(job, "resize", "1", "the job has been resized");
+    assert_true(number_in(finish(job), "changes: ") >= 8);
+}
+
+static void values_agree_across_masks_and_resizes(void **state) {
+    (void)state;
+    struct job *job = START(.ranks = 3, .command = LIST("tuning-ring", steering(NULL), FOR_EVER,
+                                                        "--tern-chaos=6"));
+    const char *const changes[][2] = {
+        {"mask", "011"}, {"mask", "100"}, {"mask", "111"}, {"resize", "2"}};
+    job_await(job, "step", 1);
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+        assert_succeeded(job_command(job, changes[i][0], LIST(changes[i][1])));
+        job_await(job, "step", job_number(job, "step") + 50);
     }
     assert_true(number_in(finish(job), "changes: ") > 0);
 }
@@ -195,6 +233,8 @@ int main(void) {
         cmocka_unit_test(a_second_run_starts_at_the_last_value_unless_objects_remain),
         cmocka_unit_test(mistakes_are_refused),
         cmocka_unit_test(a_damaged_saved_value_does_no_harm),
+        JOB_TEST(a_mask_and_a_resize_start_a_search),
+        JOB_TEST(values_agree_across_masks_and_resizes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
