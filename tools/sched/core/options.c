@@ -1,0 +1,53 @@
+#include "tools/sched/core/options.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, MOST_DAYS = 365 };
+
+int option_next(int argc, char **argv, const char *letters, const struct option *known,
+                struct problem *problem) {
+    const int option = getopt_long(argc, argv, letters, known, NULL);
+    if (option == ':')
+        problem_set(problem, "%.80s needs a value", argv[optind - 1]);
+    else if (option == BAD_OPTION && optopt > ' ' && optopt <= '~')
+        problem_set(problem, "unknown option '-%c'; see tern sched --help", optopt);
+    else if (option == BAD_OPTION)
+        problem_set(problem, "unknown option '%.80s'; see tern sched --help", argv[optind - 1]);
+    return option == ':' ? BAD_OPTION : option;
+}
+
+bool read_real(const char *text, double *number) {
+    char *end;
+    *number = strtod(text, &end);
+    return end != text && !*end && isfinite(*number);
+}
+
+bool read_between(const char *what, char *text, double least, double most, double *number,
+                  struct problem *problem) {
+    return (read_real(trim(text), number) && *number >= least && *number <= most) ||
+           problem_set(problem, "%s takes a number from %g to %g, not '%.80s'", what, least, most,
+                       text);
+}
+
+bool read_count(const char *what, char *text, int most, int *count, struct problem *problem) {
+    long long number;
+    const bool good = read_whole(what, text, 1, most, &number, problem);
+    *count = good ? (int)number : 0;
+    return good;
+}
+
+bool read_duration(const char *what, char *text, double *seconds, struct problem *problem) {
+    static const char letters[] = "smhd";
+    static const double units[] = {1, MINUTE, HOUR, DAY, 1 /* for no letter */};
+    char *end;
+    text = trim(text);
+    const double number = strtod(text, &end);
+    const char *letter = strchr(letters, tolower((unsigned char)*end));
+    *seconds = letter && end != text && strlen(end) <= 1 ? number * units[letter - letters] : NAN;
+    return (*seconds >= 0 && *seconds <= MOST_DAYS * DAY) ||
+           problem_set(problem, "%s takes a time such as 90, 2.5m or 8h, up to %dd, not '%.80s'",
+                       what, MOST_DAYS, text);
+}

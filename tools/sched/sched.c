@@ -1,6 +1,0 @@
-#include "tools/command.h"
-
-int sched_main(int argc, char **argv) {
-    (void)argc;
-    return command_fail(EXIT_USAGE, "%s is not built yet", *argv);
-}
