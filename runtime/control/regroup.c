@@ -5,6 +5,7 @@
 #include "runtime/control/pause.h"
 #include "runtime/control/quiet.h"
 #include "runtime/image/image.h"
+#include "runtime/model/handler.h"
 #include "runtime/model/ledger.h"
 #include "runtime/model/location.h"
 #include "runtime/model/migration.h"
@@ -78,6 +79,7 @@ static void strip(bool leaving) {
     }
     ledgers_close();
     sequencer_close();
+    handler_stand_in()->request = 0;
     directory.changes = 0;
     if (leaving) {
         collections_close();
@@ -100,8 +102,11 @@ static struct parts pass_on(struct image_part own, const char *roster) {
     size_t count;
     const struct letter *letters = collective_exchange(&count);
     for (size_t i = 0; i < count; i++)
-        vector_add(&parts.list, (struct image_part){.bytes = memcpy(memory_get(letters[i].size), letters[i].bytes, letters[i].size),
-                                       .size = letters[i].size, .index = (uint64_t)letters[i].from});
+        vector_add(&parts.list,
+                   (struct image_part){.bytes = memcpy(memory_get(letters[i].size),
+                                                       letters[i].bytes, letters[i].size),
+                                       .size = letters[i].size,
+                                       .index = (uint64_t)letters[i].from});
     return parts;
 }
 
@@ -112,8 +117,9 @@ static void invite(const char *roster, const void *briefing, size_t size) {
     char *before = world_roster();
     for (int process = 0; process < world.processes; process++)
         if (roster[process] == '1' && before[process] == '0')
-            post_to_process(process, (struct msg){.kind = MSG_INVITATION, .priority = world.epoch + 1}, NO_META,
-                            (struct payload){bytes, length + size, NULL});
+            post_to_process(process,
+                            (struct msg){.kind = MSG_INVITATION, .priority = world.epoch + 1},
+                            NO_META, (struct payload){bytes, length + size, NULL});
     free(before);
     free(bytes);
 }
@@ -141,7 +147,8 @@ static void return_residents(const struct collection *collection) {
     }
 }
 
-/* Only control messages know their epoch, so no other is sent until every rank is in the new one. */
+/* Only control messages know their epoch, so no other is sent until every rank is in the new one.
+ */
 static void settle(const struct parts *parts, bool newcomer) {
     collective_meet();
     image_adopt(parts->list.at, parts->list.count, newcomer);
@@ -180,13 +187,15 @@ void *regroup_await(void) {
         if (waiting.invitation)
             break;
         if (!stirred)
-            backoff_sleep(clock_us(transport.uses_mpi || transport_busy() ? MPI_NAP_MICROSECONDS : NAP_MICROSECONDS));
+            backoff_sleep(clock_us(transport.uses_mpi || transport_busy() ? MPI_NAP_MICROSECONDS
+                                                                          : NAP_MICROSECONDS));
     }
     struct msg *invitation = waiting.invitation;
     waiting.invitation = NULL;
     const struct payload payload = msg_payload(invitation);
     const size_t length = (size_t)world.processes + 1;
-    void *briefing = memcpy(memory_get(payload.size - length), (const char *)payload.bytes + length, payload.size - length);
+    void *briefing = memcpy(memory_get(payload.size - length), (const char *)payload.bytes + length,
+                            payload.size - length);
     renumber(payload.bytes, invitation->priority);
     msg_free(invitation);
     settle(&(struct parts){0}, true);

@@ -5,13 +5,13 @@ add_library(slow-fsync MODULE slow_fsync.c)
 target_compile_options(slow-fsync PRIVATE -fno-sanitize=all)
 target_link_options(slow-fsync PRIVATE -fno-sanitize=all)
 
-add_library(supervised STATIC supervised.c)
+add_library(supervised STATIC supervised.c sockets.c steering.c)
 add_dependencies(supervised tern-command)
 target_include_directories(supervised PUBLIC .)
 target_link_libraries(supervised PUBLIC test_support PkgConfig::JANSSON)
 
 foreach(topic control ending hosts launch recovery)
-  tern_add_test(run-${topic} SOURCES test_${topic}.c steering.c LIBRARIES supervised
+  tern_add_test(run-${topic} SOURCES test_${topic}.c LIBRARIES supervised
     PROGRAMS run-subject)
 endforeach()
 add_dependencies(test-run-ending slow-fsync)

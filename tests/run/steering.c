@@ -12,7 +12,8 @@ static const char *folder;
 
 struct job *subject_start(const char *program, const struct job_plan *plan) {
     folder = scratch_folder();
-    const char *words[MOST_WORDS] = {program, folder, "--tern-checkpoint=0.05"};
+    const char *words[MOST_WORDS] = {
+        program, folder, plan->unsupervised ? "--tern-checkpoint=off" : "--tern-checkpoint=0.05"};
     for (size_t i = 0; plan->command && plan->command[i]; i++) {
         assert_true(i + 4 < MOST_WORDS);
         words[i + 3] = plan->command[i];

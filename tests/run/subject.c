@@ -2,7 +2,9 @@
  *
  * It steps, with a state that it checks, until FOLDER/end exists. While FOLDER/block exists a
  * handler doesn't return, and has made FOLDER/blocked. With FOLDER/flood it prints flood.h's bytes
- * and ends. FOLDER/agent links to the agent's socket. An action comes in place of all that. */
+ * and ends. With FOLDER/wish it asks for 3 ranks, with FOLDER/fail it fails, and with LIMITED
+ * set it runs on 2 to 4. FOLDER/agent links to the agent's socket. An action comes in place of all
+ * that. */
 #include "flood.h"
 
 #include <tern.h>
@@ -49,6 +51,10 @@ static int64_t obey(void) {
     usleep(STEP_MICROSECONDS);
     for (; exists("block"); usleep(STEP_MICROSECONDS))
         mkdirat(folder, "blocked", 0700);
+    if (exists("wish"))
+        tern_request_ranks(3);
+    if (exists("fail"))
+        tern_fail("failed on purpose");
     if (!exists("flood"))
         return exists("end");
     flood();
@@ -87,6 +93,8 @@ static void act(const char *action, char **words) {
 
 static void start(int argc, char **argv) {
     fputs("started\n", stderr);
+    if (getenv("LIMITED"))
+        tern_limit_ranks(2, 4);
     if (argc > 2)
         act(argv[2], argv + 3);
     else

@@ -32,7 +32,7 @@ static void set_job_environment(const struct job_plan *plan) {
         LIST("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM",
              "OMPI_MCA_rmaps_base_oversubscribe", "PRTE_MCA_rmaps_default_mapping_policy",
              "OMPI_MCA_hwloc_base_binding_policy", "UCX_ERROR_SIGNALS");
-    for (; *spared; spared++)
+    for (; *spared && !plan->unsupervised; spared++)
         unsetenv(*spared);
     if (on_hosts)
         setenv("HYDRA_IFACE", "bridge0", 1);
@@ -46,7 +46,7 @@ static _Noreturn void become_job(const struct job_plan *plan, const char *const 
     if (dup2(open(current.out, O_WRONLY | O_APPEND | O_CLOEXEC), STDOUT_FILENO) >= 0 &&
         dup2(open(current.err, O_WRONLY | O_APPEND | O_CLOEXEC), STDERR_FILENO) >= 0) {
         set_job_environment(plan);
-        execv(TERN, (char *const *)words);
+        execv(plan->unsupervised ? MPIEXEC : TERN, (char *const *)words);
     }
     _exit(EXIT_FAILURE);
 }
@@ -57,18 +57,21 @@ struct job *job_start(const struct job_plan *plan) {
     json_decref(current.status);
     /* Process ids repeat between namespaces, and scratch folders' names don't. */
     const char *name = text_of("%s-%d", strrchr(scratch_folder(), '/') + 1, started++);
-    current = (struct job){.name = plan->name ? plan->name : name,
+    current = (struct job){.unsupervised = plan->unsupervised,
+                           .name = plan->name ? plan->name : name,
                            .command = "",
                            .out = plan->out ? plan->out : scratch_file("out", ""),
                            .err = scratch_file("err", "")};
     const char *words[MOST_WORDS + 1] = {0}, *program = *plan->command;
     size_t count = 0;
-    add(words, &count, LIST("tern", "run", "-n", text_of("%d", plan->ranks)));
-    add(words, &count, plan->name ? NULL : LIST("--job", name));
+    add(words, &count, plan->unsupervised ? LIST(MPIEXEC) : LIST("tern", "run"));
+    add(words, &count, LIST("-n", text_of("%d", plan->ranks)));
+    add(words, &count, plan->name || plan->unsupervised ? NULL : LIST("--job", name));
     add(words, &count, on_hosts ? LIST("--rsh", host_rsh()) : NULL);
     add(words, &count, plan->options);
     add(words, &count, LIST(strchr(program, '/') ? program : text_of(BIN_DIR "/%s", program)));
     add(words, &count, plan->command + 1);
+    add(words, &count, plan->unsupervised ? LIST("--tern-job", current.name) : NULL);
     for (size_t i = 0; i < count; i++)
         current.command = text_of("%s %s", current.command, words[i]);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that whatever the job leaves running is seen here */
@@ -170,7 +173,7 @@ const struct outcome *job_finish(struct job *job) {
     int status = 0;
     AWAIT(job, waitpid(job->pid, &status, WNOHANG) == job->pid);
     job->pid = 0;
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status) || job->unsupervised)
         AWAIT(job, all_children_gone());
     struct outcome *outcome = keep(malloc(sizeof *outcome));
     *outcome = outcome_of(job, shell_status(status));
@@ -201,7 +204,7 @@ const char *job_home(const char *name) {
 int job_teardown(void **state) {
     (void)state;
     if (current.pid) {
-        kill(current.pid, SIGKILL);
+        kill(current.pid, current.unsupervised ? SIGTERM : SIGKILL);
         job_finish(&current);
     }
     return 0;

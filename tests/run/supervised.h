@@ -26,13 +26,15 @@ struct job_plan {
     const char *const *command; /* a name in BIN_DIR or a path, and arguments */
     const char *const *options; /* of tern run */
     const char *const *env;
-    const char *name; /* a new one by default */
-    const char *out;  /* where standard output goes; a new file by default */
+    const char *name;  /* a new one by default */
+    bool unsupervised; /* under plain mpiexec, on this host */
+    const char *out;   /* where standard output goes; a new file by default */
 };
 
 struct job {
     const char *name, *command, *out, *err;
-    pid_t pid;      /* of tern run; 0 once it has been reaped */
+    pid_t pid; /* of tern run; 0 once it has been reaped */
+    bool unsupervised;
     json_t *status; /* the latest answer of tern status --json */
 };
 
@@ -42,6 +44,17 @@ struct job *job_start(const struct job_plan *plan);
 /* Runs `tern VERB NAME WORDS...`. */
 const struct outcome *job_command(const struct job *job, const char *verb,
                                   const char *const *words);
+
+/* A Unix socket, or -1. */
+int socket_at(const char *path, bool listening);
+
+/* Both send on a new connection to the job, and return it, or -1. `fields` are JSON, or empty. */
+int job_send(const struct job *job, const char *text);
+int job_request(const struct job *job, const char *kind, const char *fields);
+
+/* Empty if none comes within a minute. The second then closes the connection. */
+const char *next_line_on(int descriptor);
+const char *answer_on(int descriptor);
 
 /* Returns NULL where the job doesn't answer. The last answer stays in job->status. */
 const json_t *job_status(struct job *job);

@@ -7,37 +7,12 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { NOBODY = 65534 };
 
 static const char STATUS[] = "{\"is\":\"status\",\"protocol\":1}\n";
-
-static int socket_at(const char *path, bool listening) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
-    const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const struct sockaddr *at = (const struct sockaddr *)&address;
-    const bool failed = listening ? bind(descriptor, at, sizeof address) || listen(descriptor, 1)
-                                  : connect(descriptor, at, sizeof address);
-    return failed ? -1 : descriptor;
-}
-
-static int send_to(const struct job *job, const char *text) {
-    const int descriptor = socket_at(text_of("%s/control", job_home(job->name)), false);
-    assert_true(descriptor >= 0);
-    send(descriptor, text, strlen(text), MSG_NOSIGNAL);
-    return descriptor;
-}
-
-static const char *answer_on(int descriptor) {
-    char text[4096];
-    const ssize_t got = read(descriptor, text, sizeof text);
-    close(descriptor);
-    return text_of("%.*s", got > 0 ? (int)got : 0, text);
-}
 
 static void status_tells_of_the_job(void **state) {
     (void)state;
@@ -85,7 +60,7 @@ static void checkpoint_request_outlasts_a_recovery(void **state) {
     struct job *job = SUBJECT(.ranks = 2);
     job_await_ready(job);
     subject_block(job);
-    const int waiting = send_to(job, "{\"is\":\"checkpoint\",\"protocol\":1}\n");
+    const int waiting = job_send(job, "{\"is\":\"checkpoint\",\"protocol\":1}\n");
     assert_non_null(job_status(job));
     job_signal(job, "ranks", 0, SIGKILL);
     job_await_text(job, "died");
@@ -100,14 +75,14 @@ static void bad_clients_hold_nothing_up(void **state) {
     job_await_ready(job);
     int stalled[200];
     for (size_t i = 0; i < sizeof stalled / sizeof *stalled; i++)
-        stalled[i] = send_to(job, "{\"is\":");
+        stalled[i] = job_send(job, "{\"is\":");
     const char *const *bad = LIST("garbage\n", "[1]\n", "{\"is\":\"status\",\"protocol\":2}\n",
                                   "{\"is\":\"dance\",\"protocol\":1}\n", "{\"payload\":-1}\n",
                                   text_of("%20000s", "long"));
     for (; *bad; bad++)
-        assert_non_null(strstr(answer_on(send_to(job, *bad)), "\"refused\""));
-    close(send_to(job, "{\"is\":\"checkpoint\",\"protocol\":1}\n"));
-    close(send_to(job, STATUS));
+        assert_non_null(strstr(answer_on(job_send(job, *bad)), "\"refused\""));
+    close(job_send(job, "{\"is\":\"checkpoint\",\"protocol\":1}\n"));
+    close(job_send(job, STATUS));
     job_signal(job, "ranks", 0, SIGKILL);
     job_await(job, "recoveries", 1);
     subject_finish(job);
