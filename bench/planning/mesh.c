@@ -8,9 +8,10 @@
 #include <metis.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-static const double BALANCED = 1.03;
-enum { SEEDS = 100 };
+static const double BALANCED = 1.03, TRAFFIC = 1.1, MOVED = 0.5;
+enum { SEEDS = 100, CHANGES = 4 };
 
 /* A part's load is its work on links, and a halo has a double for each ghost. */
 static void add_part(lb_case *c, const struct cut *cut, int32_t part) {
@@ -100,7 +101,7 @@ static double compare(const lb_case *c, const char *name, const char *source, in
     const lb_trial plain = best_trial(&c->problem, plain_metis, 1, to);
     report(words("%s-balance", name), imbalance(&ours), "max/mean", BALANCED,
            words("%s; plain METIS reaches %.3f", source, imbalance(&plain)));
-    report(words("%s-traffic", name), ours.after.off_rank / plain.after.off_rank, "ratio", 1.1,
+    report(words("%s-traffic", name), ours.after.off_rank / plain.after.off_rank, "ratio", TRAFFIC,
            words("off-rank bytes over plain METIS's; planned in %.1f ms", 1e3 * ours.seconds));
     if (imbalance(&plain) > BALANCED)
         report(words("%s-metis-best-balance", name), best_metis_balance(&c->problem), "max/mean",
@@ -112,6 +113,14 @@ static double compare(const lb_case *c, const char *name, const char *source, in
 }
 
 /* The change starts from plain METIS's own partition, which is what suits it best. */
+static void change(lb_case *c, const int32_t *partition, uint64_t random) {
+    const size_t parts = c->problem.object_count;
+    for (size_t i = 0; i < parts; i++) {
+        c->objects[i].rank = partition[i];
+        c->objects[i].load *= lb_random_between(&random, 0.95, 1.05) * (i < parts / 8 ? 1.15 : 1);
+    }
+}
+
 static void run_size(const struct graph *graph, const char *source, int32_t parts, size_t ranks) {
     lb_case c = cut_into_objects(graph, parts, ranks);
     int32_t *to = app_allocate((size_t)parts, sizeof *to);
@@ -119,18 +128,75 @@ static void run_size(const struct graph *graph, const char *source, int32_t part
     snprintf(name, sizeof name, "graph-%d-on-%zu", parts, ranks);
     compare(&c, name, source, to);
 
-    uint64_t random = 1;
-    for (int32_t i = 0; i < parts; i++) {
-        c.objects[i].rank = to[i];
-        c.objects[i].load *= lb_random_between(&random, 0.95, 1.05) * (i < parts / 8 ? 1.15 : 1);
-    }
+    change(&c, to, 1);
     snprintf(name, sizeof name, "graph-%d-on-%zu-changed", parts, ranks);
     const double moved = compare(&c, name, source, to);
     report(
-        words("%s-moved", name), moved, "ratio", 0.5,
+        words("%s-moved", name), moved, "ratio", MOVED,
         "bytes moved over unmapped METIS's, after 5% noise and 15% more on an eighth of the mesh");
     free(to);
     lb_case_free(&c);
+}
+
+struct sweep {
+    int cases, fair; /* fair: plain METIS is balanced itself */
+    int traffic_missed, moved_missed;
+    double balance, traffic, fair_traffic; /* the worst, the sum, and the worst of the fair */
+};
+
+static void add_case(struct sweep *sweep, const lb_case *c, bool changed, int32_t *to) {
+    const lb_trial ours = best_trial(&c->problem, lb_graph, 1, NULL);
+    const lb_trial plain = best_trial(&c->problem, plain_metis, 1, to);
+    const double traffic = ours.after.off_rank / plain.after.off_rank;
+    const bool fair = imbalance(&plain) <= BALANCED;
+    sweep->cases++;
+    sweep->fair += fair;
+    sweep->traffic_missed += traffic > TRAFFIC;
+    sweep->moved_missed +=
+        changed && (double)ours.after.moved_bytes > MOVED * (double)plain.after.moved_bytes;
+    sweep->balance = fmax(sweep->balance, imbalance(&ours));
+    sweep->traffic += traffic;
+    sweep->fair_traffic = fmax(sweep->fair_traffic, fair ? traffic : 0);
+}
+
+static void sweep_size(struct sweep *sweep, const struct graph *graph, int32_t parts,
+                       size_t ranks) {
+    lb_case c = cut_into_objects(graph, parts, ranks);
+    int32_t *to = app_allocate((size_t)parts, sizeof *to);
+    tern_lb_object *unchanged = app_allocate((size_t)parts, sizeof *unchanged);
+    memcpy(unchanged, c.objects, (size_t)parts * sizeof *unchanged);
+    add_case(sweep, &c, false, to);
+    for (uint64_t seed = 1; seed <= CHANGES; seed++) {
+        memcpy(c.objects, unchanged, (size_t)parts * sizeof *unchanged);
+        change(&c, to, seed);
+        add_case(sweep, &c, true, NULL);
+    }
+    free(unchanged);
+    free(to);
+    lb_case_free(&c);
+}
+
+/* Many of these have only 16 objects a rank, where 3% is half an object. */
+static void run_sweep(const struct graph *graph) {
+    static const struct {
+        int32_t parts;
+        size_t ranks;
+    } sizes[] = {{32, 2},  {64, 2},  {48, 3},   {64, 4},   {128, 4},  {100, 5},  {96, 6},
+                 {128, 8}, {256, 8}, {200, 12}, {256, 16}, {512, 16}, {1024, 32}};
+    const size_t count = sizeof sizes / sizeof *sizes;
+    struct sweep sweep = {0};
+    for (size_t i = 0; i < count; i++)
+        sweep_size(&sweep, graph, sizes[i].parts, sizes[i].ranks);
+    report("graph-sweep-balance", sweep.balance, "max/mean", BALANCED,
+           words("the worst of %d cases, on 2 to 32 ranks", sweep.cases));
+    report("graph-sweep-traffic", sweep.fair_traffic, "ratio", TRAFFIC,
+           words("the worst of the %d where plain METIS is within 3%% too", sweep.fair));
+    report(
+        "graph-sweep-mean-traffic", sweep.traffic / sweep.cases, "ratio", NAN,
+        words("of all %d, of which %d are above %g", sweep.cases, sweep.traffic_missed, TRAFFIC));
+    report("graph-sweep-moved-too-much", sweep.moved_missed, "cases", NAN,
+           words("of %zu changes, those that move over half of what unmapped METIS does",
+                 count * CHANGES));
 }
 
 void bench_mesh(const settings *s) {
@@ -144,6 +210,7 @@ void bench_mesh(const settings *s) {
     if (!s->quick) {
         run_size(&graph, source, 64, 4);
         run_size(&graph, source, 1024, 32);
+        run_sweep(&graph);
     }
     graph_free(&graph);
 }

@@ -1,5 +1,5 @@
-/* graph: compares the present placement, a mended one and a fresh partition, and takes the first of
- * them that is balanced and has about the least traffic. */
+/* graph: compares the present placement, a mended one and a fresh partition, and takes the nearest
+ * of them that is balanced and has about the least traffic. */
 #include "lb/graph/graph.h"
 
 #include "lb/refine.h"
@@ -16,7 +16,7 @@ enum { PRESENT, MENDED, FRESH, CANDIDATES };
 typedef struct candidate {
     lb_placement placement;
     bool allowed;
-    double time, traffic;
+    double time, traffic, move_cost;
 } candidate;
 
 static double traffic_of(const lb_placement *placement, const lb_adjacency *graph) {
@@ -33,8 +33,9 @@ static double traffic_of(const lb_placement *placement, const lb_adjacency *grap
 static bool mend(lb_placement *placement, const lb_adjacency *graph) {
     if (!lb_evacuate(placement))
         return false;
-    lb_anneal(placement, graph, lb_time_within(placement, AIM));
-    return lb_refine_until(placement->problem, placement->to, lb_time_within(placement, BALANCED));
+    const double balanced = lb_time_within(placement, BALANCED);
+    return lb_anneal(placement, graph, lb_time_within(placement, AIM), balanced) &&
+           lb_refine_until(placement->problem, placement->to, balanced);
 }
 
 /* A fresh partition can leave a rank fuller than memory allows, or than it was. */
@@ -46,6 +47,9 @@ static bool judge(candidate *c, const lb_placement *start, const lb_adjacency *g
     c->allowed = !lb_overfills(&now, start);
     c->time = lb_max_time(&now);
     c->traffic = traffic_of(&now, graph);
+    for (size_t i = 0; i < problem->object_count; i++)
+        if (now.to[i] != problem->objects[i].rank)
+            c->move_cost += lb_move_cost(&problem->objects[i]);
     lb_placement_free(&now);
     return true;
 }
@@ -61,9 +65,11 @@ static const candidate *choose(const candidate *candidates, double balanced) {
     for (const candidate *c = candidates; c < end; c++)
         if (c->allowed && c->time <= enough && c->traffic < best->traffic)
             best = c;
-    for (const candidate *c = candidates; c < best; c++)
-        if (c->allowed && c->time <= enough && c->traffic <= best->traffic * (1 + TRAFFIC_SLACK))
-            return c;
+    const double bearable = best->traffic * (1 + TRAFFIC_SLACK);
+    for (const candidate *c = candidates; c < end; c++)
+        if (c->allowed && c->time <= enough && c->traffic <= bearable &&
+            c->move_cost < best->move_cost)
+            best = c;
     return best;
 }
 

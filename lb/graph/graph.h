@@ -35,7 +35,9 @@ bool lb_can_bisect(const tern_lb_problem *problem, const lb_adjacency *graph);
 /* Places every movable object afresh, without regard to memory limits. */
 bool lb_partition(lb_placement *placement, const lb_adjacency *graph);
 
-/* Moves objects across the borders between ranks, to lower traffic and times over `limit`. */
-void lb_anneal(lb_placement *placement, const lb_adjacency *graph, double limit);
+/* Moves objects across the borders between ranks, to lower traffic and times over `limit`. Ends
+ * with the cheapest placement on its way that had no time over `enough`, if there was one. False if
+ * memory ran out. */
+bool lb_anneal(lb_placement *placement, const lb_adjacency *graph, double limit, double enough);
 
 #endif

@@ -48,6 +48,29 @@ static void rests_and_then_follows_a_small_change(void **state) {
     lb_case_free(&c);
 }
 
+/* With 16 objects a rank, no single move keeps the balance. Square tiles cut 16 edges, but the tile
+ * with the heavy objects is then too slow. */
+static void coarse_objects_trade_places_along_the_borders(void **state) {
+    (void)state;
+    enum { SMALL = 8, SEEDS = 20 };
+    double edges = 0;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        lb_case c = shaped_case("noise", SMALL * SMALL, 4, 1);
+        uint64_t random = seed;
+        for (size_t i = 0; i < SMALL * SMALL; i++) {
+            const size_t row = i / SMALL, column = i % SMALL;
+            c.objects[i].rank = (int32_t)(row / 4 * 2 + column / 4);
+            c.objects[i].load =
+                lb_random_between(&random, 0.95, 1.05) * (row < 2 && column < 4 ? 1.15 : 1);
+        }
+        const plan p = plan_with(lb_graph, &c);
+        assert_at_most(p.imbalance, 1.03);
+        edges += p.measures.off_rank / EDGE_BYTES / SEEDS;
+        lb_case_free(&c);
+    }
+    assert_at_most(edges, 23);
+}
+
 /* Rings of 8, each mostly on a rank that is not the one that its number suggests. */
 static void parts_go_where_most_of_them_is(void **state) {
     (void)state;
@@ -141,6 +164,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_a_short_cut_and_shorter_between_hosts),
         cmocka_unit_test(rests_and_then_follows_a_small_change),
+        cmocka_unit_test(coarse_objects_trade_places_along_the_borders),
         cmocka_unit_test(parts_go_where_most_of_them_is),
         cmocka_unit_test(objects_join_their_pinned_partners),
         cmocka_unit_test(balances_without_edges),
