@@ -63,3 +63,13 @@ void lb_adjacency_free(lb_adjacency *graph) {
     free(graph->first);
     free(graph->links);
 }
+
+double lb_traffic(const lb_placement *placement, const lb_adjacency *graph) {
+    const int32_t *to = placement->to;
+    double sum = 0;
+    for (size_t i = 0; i < placement->problem->object_count; i++)
+        for (size_t at = graph->first[i]; at < graph->first[i + 1]; at++)
+            sum += graph->links[at].weight *
+                   lb_distance(placement->problem, to[i], to[graph->links[at].other]);
+    return sum / 2;
+}

@@ -6,13 +6,17 @@
 
 #include <math.h>
 
-/* Prices, in units of the mean traffic of an object. Overload counts in mean objects. */
+/* Prices, in units of the mean traffic of an object. Overload counts in largest objects at first,
+ * so that they too can move, and in mean objects at last. */
 static const double FIRST_THRESHOLD = 1;
 static const double MOVE_PRICE = 0.08;
-static const double FIRST_OVERLOAD_PRICE = 1, LAST_OVERLOAD_PRICE = 3000;
+static const double FIRST_OVERLOAD_PRICE = 2, LAST_OVERLOAD_PRICE = 3000;
 
 /* Small graphs get the most sweeps, large ones as many as visit this many links. */
-static const double FEWEST_SWEEPS = 8, MOST_SWEEPS = 400, LINK_VISITS = 5e7;
+static const double FEWEST_SWEEPS = 8, MOST_SWEEPS = 250, LINK_VISITS = 5e7;
+
+/* Where balance has cost more than this share of the traffic, a small graph gets further rounds. */
+static const double DEAR = 0.07, MOST_ROUNDS = 6, ROUNDS_LINK_VISITS = 3e6;
 
 enum {
     OFFERS = 6,
@@ -33,7 +37,9 @@ typedef struct annealer {
     border *borders;
     double limit, mean_load, mean_cost;
     double threshold, overload_price;
-    double spent; /* the prices of all moves so far, without overload */
+    double spent;      /* the prices of all moves so far, without overload */
+    lb_placement best; /* of those with no time over `enough` */
+    double enough, least_spent;
     uint64_t random;
 } annealer;
 
@@ -148,37 +154,52 @@ static void sweep(annealer *a) {
     }
 }
 
+static void cool(annealer *a, int sweeps) {
+    const double largest = lb_max(a->placement->largest, a->mean_load);
+    const double first_price = FIRST_OVERLOAD_PRICE / (largest * largest);
+    const double last_price = LAST_OVERLOAD_PRICE / (a->mean_load * a->mean_load);
+    for (int i = 1; i <= sweeps; i++) {
+        const double progress = (double)i / sweeps;
+        a->threshold = FIRST_THRESHOLD * lb_max(0, 1 - progress / 0.9);
+        a->overload_price = first_price * pow(last_price / first_price, progress);
+        sweep(a);
+        if (a->spent < a->least_spent && lb_max_time(a->placement) <= a->enough) {
+            a->least_spent = a->spent;
+            lb_placement_assign(&a->best, a->placement);
+        }
+    }
+}
+
+static void run_rounds(annealer *a) {
+    const double visits = (double)(a->placement->problem->object_count + a->graph->link_count);
+    const int sweeps = (int)lb_max(FEWEST_SWEEPS, lb_min(MOST_SWEEPS, LINK_VISITS / visits));
+    const int rounds = (int)lb_max(1, lb_min(MOST_ROUNDS, ROUNDS_LINK_VISITS / visits / sweeps));
+    const double dear = DEAR * lb_traffic(a->placement, a->graph);
+    for (int round = 0; round < rounds && a->least_spent > dear; round++)
+        cool(a, sweeps);
+    if (a->least_spent < INFINITY)
+        lb_placement_assign(a->placement, &a->best);
+}
+
 bool lb_anneal(lb_placement *placement, const lb_adjacency *graph, double limit, double enough) {
     const tern_lb_problem *problem = placement->problem;
     const double count = (double)problem->object_count;
-    annealer a = {.placement = placement, .graph = graph, .limit = limit};
+    annealer a = {.placement = placement,
+                  .graph = graph,
+                  .limit = limit,
+                  .enough = enough,
+                  .least_spent = INFINITY};
     for (size_t i = 0; i < problem->object_count; i++) {
         a.mean_load += problem->objects[i].load / count;
         a.mean_cost += lb_move_cost(&problem->objects[i]) / count;
     }
     if (a.mean_load <= 0)
         return true;
-    lb_placement best;
-    double least = INFINITY;
     a.borders = lb_zeroed_array(problem->rank_count * BORDERS_A_RANK, sizeof *a.borders);
-    const bool ok = lb_placement_clone(&best, placement) && a.borders;
-    const int sweeps = (int)lb_max(
-        FEWEST_SWEEPS, lb_min(MOST_SWEEPS, LINK_VISITS / (count + (double)graph->link_count)));
-    for (int i = 1; ok && i <= sweeps; i++) {
-        const double progress = (double)i / sweeps;
-        a.threshold = FIRST_THRESHOLD * lb_max(0, 1 - progress / 0.9);
-        a.overload_price = FIRST_OVERLOAD_PRICE *
-                           pow(LAST_OVERLOAD_PRICE / FIRST_OVERLOAD_PRICE, progress) /
-                           (a.mean_load * a.mean_load);
-        sweep(&a);
-        if (a.spent < least && lb_max_time(placement) <= enough) {
-            least = a.spent;
-            lb_placement_assign(&best, placement);
-        }
-    }
-    if (least < INFINITY)
-        lb_placement_assign(placement, &best);
-    lb_placement_free_clone(&best);
+    const bool ok = lb_placement_clone(&a.best, placement) && a.borders;
+    if (ok)
+        run_rounds(&a);
+    lb_placement_free_clone(&a.best);
     free(a.borders);
     return ok;
 }

@@ -19,16 +19,6 @@ typedef struct candidate {
     double time, traffic, move_cost;
 } candidate;
 
-static double traffic_of(const lb_placement *placement, const lb_adjacency *graph) {
-    const int32_t *to = placement->to;
-    double sum = 0;
-    for (size_t i = 0; i < placement->problem->object_count; i++)
-        for (size_t at = graph->first[i]; at < graph->first[i + 1]; at++)
-            sum += graph->links[at].weight *
-                   lb_distance(placement->problem, to[i], to[graph->links[at].other]);
-    return sum;
-}
-
 /* Whatever imbalance annealing leaves is removed without regard to traffic. */
 static bool mend(lb_placement *placement, const lb_adjacency *graph) {
     if (!lb_evacuate(placement))
@@ -46,7 +36,7 @@ static bool judge(candidate *c, const lb_placement *start, const lb_adjacency *g
         return false;
     c->allowed = !lb_overfills(&now, start);
     c->time = lb_max_time(&now);
-    c->traffic = traffic_of(&now, graph);
+    c->traffic = lb_traffic(&now, graph);
     for (size_t i = 0; i < problem->object_count; i++)
         if (now.to[i] != problem->objects[i].rank)
             c->move_cost += lb_move_cost(&problem->objects[i]);

@@ -24,6 +24,9 @@ static inline double lb_distance(const tern_lb_problem *problem, int32_t a, int3
     return (a != b) + (problem->ranks[a].host != problem->ranks[b].host);
 }
 
+/* The sum of each pair's weight times its distance. */
+double lb_traffic(const lb_placement *placement, const lb_adjacency *graph);
+
 /* Splits `objects` in two with METIS, `fraction` of the load going to side 0. `local` is scratch,
  * one for each object of the problem, all -1 before and after. */
 bool lb_bisect(const tern_lb_problem *problem, const lb_adjacency *graph, const uint32_t *objects,
