@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* Prices, in units of the mean traffic of an object. Overload counts in largest objects at first,
+/* Prices, in units of the mean traffic of an object. Overload counts in large objects at first,
  * so that they too can move, and in mean objects at last. */
 static const double FIRST_THRESHOLD = 1;
 static const double MOVE_PRICE = 0.08;
@@ -155,8 +155,8 @@ static void sweep(annealer *a) {
 }
 
 static void cool(annealer *a, int sweeps) {
-    const double largest = lb_max(a->placement->largest, a->mean_load);
-    const double first_price = FIRST_OVERLOAD_PRICE / (largest * largest);
+    const double large = lb_min(lb_max(a->placement->largest, a->mean_load), 2 * a->mean_load);
+    const double first_price = FIRST_OVERLOAD_PRICE / (large * large);
     const double last_price = LAST_OVERLOAD_PRICE / (a->mean_load * a->mean_load);
     for (int i = 1; i <= sweeps; i++) {
         const double progress = (double)i / sweeps;
