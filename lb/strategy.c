@@ -2,14 +2,21 @@
 
 #include <string.h>
 
+#ifdef TERN_WITHOUT_METIS
+#define GRAPH_LACKS "the graph strategy needs METIS, and this Tern was built without it"
+#else
+#define GRAPH_LACKS NULL
+#endif
+
 const lb_strategy lb_strategies[] = {
-    {"greedy", "places every object afresh, largest first", lb_greedy, false, false},
-    {"refine", "relieves overloaded ranks, moving few bytes", lb_refine, false, false},
-    {"graph", "keeps objects that talk on one rank or host", lb_graph, true, false},
-    {"diffuse", "plans on all ranks at once, for very large jobs", lb_diffuse_simulated, false,
-     true},
-    {"spread", "deals neighbours to different ranks, for loads that move", lb_spread, false, false},
-    {"rotate", "moves every object to the next rank, for tests", lb_rotate, false, false},
+    {"greedy", "places every object afresh, largest first", .plan = lb_greedy},
+    {"refine", "relieves overloaded ranks, moving few bytes", .plan = lb_refine},
+    {"graph", "keeps objects that talk on one rank or host", .plan = lb_graph, .uses_edges = true,
+     .lacks = GRAPH_LACKS},
+    {"diffuse", "plans on all ranks at once, for very large jobs", .plan = lb_diffuse_simulated,
+     .distributed = true},
+    {"spread", "deals neighbours to different ranks, for loads that move", .plan = lb_spread},
+    {"rotate", "moves every object to the next rank, for tests", .plan = lb_rotate},
 };
 const size_t lb_strategy_count = sizeof lb_strategies / sizeof *lb_strategies;
 

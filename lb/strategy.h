@@ -21,7 +21,8 @@ typedef struct lb_strategy {
     const char *summary;
     lb_planner *plan;
     bool uses_edges;
-    bool distributed; /* `plan` only simulates it: a job runs lb/diffuse.h on every rank */
+    bool distributed;  /* `plan` only simulates it: a job runs lb/diffuse.h on every rank */
+    const char *lacks; /* why a user who asks for it is refused in this build, or NULL */
 } lb_strategy;
 
 extern const lb_strategy lb_strategies[];

@@ -20,12 +20,19 @@ target_include_directories(tern_objects PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_S
 target_compile_options(tern_objects PRIVATE -fno-plt -fno-semantic-interposition
                                             -fno-tree-slp-vectorize)
 set_source_files_properties(model/address.c PROPERTIES COMPILE_OPTIONS -ftree-slp-vectorize)
-target_link_libraries(tern_objects PUBLIC tern_lb tern_link tern_power MPI::MPI_C PkgConfig::HWLOC PkgConfig::UNWIND
-                                          PkgConfig::XXHASH PkgConfig::JANSSON tern_checkpoint_files
-                                          Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(tern_objects PUBLIC tern_lb tern_link tern_power tern_checkpoint_files
+                                          MPI::MPI_C PkgConfig::HWLOC PkgConfig::XXHASH
+                                          PkgConfig::JANSSON Threads::Threads ${CMAKE_DL_LIBS} m)
+if(UNWIND_FOUND)
+  target_link_libraries(tern_objects PUBLIC PkgConfig::UNWIND)
+else()
+  set_source_files_properties(crash.c PROPERTIES COMPILE_DEFINITIONS TERN_WITHOUT_UNWIND)
+endif()
 
 add_library(tern SHARED)
-set_target_properties(tern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+add_library(Tern::tern ALIAS tern)
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(tern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports})
 target_link_libraries(tern PRIVATE tern_objects)
-target_link_options(tern PRIVATE LINKER:-Bsymbolic-functions)
-target_include_directories(tern PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_options(tern PRIVATE LINKER:-Bsymbolic-functions LINKER:--version-script=${exports})
+target_include_directories(tern PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

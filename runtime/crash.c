@@ -4,10 +4,12 @@
 #include "runtime/runtime.h"
 #include "runtime/transport/batch.h"
 
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
 #include <signal.h>
 #include <unistd.h>
+#ifndef TERN_WITHOUT_UNWIND
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+#endif
 
 enum { MOST_FRAMES = 32, STACK_BYTES = 256 << 10 };
 
@@ -29,6 +31,13 @@ static void say(const struct text *line) {
         _exit(1);
 }
 
+#ifdef TERN_WITHOUT_UNWIND
+static void say_backtrace(void) {
+    struct text line = {0};
+    text_add(&line, "  no backtrace: this Tern was built without libunwind\n");
+    say(&line);
+}
+#else
 static void say_backtrace(void) {
     unw_context_t registers;
     unw_cursor_t frame;
@@ -48,6 +57,7 @@ static void say_backtrace(void) {
         say(&line);
     }
 }
+#endif
 
 static void restore_handlers(void) {
     for (size_t i = 0; i < COUNT_OF(signals); i++)

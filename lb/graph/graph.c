@@ -11,7 +11,12 @@ static const double AIM = 0.025, BALANCED = 0.029;
 /* How much more traffic is borne to move fewer objects. */
 static const double TRAFFIC_SLACK = 0.07;
 
+/* Without METIS the meta-balancer still has a use for the first two. */
+#ifdef TERN_WITHOUT_METIS
+enum { PRESENT, MENDED, CANDIDATES };
+#else
 enum { PRESENT, MENDED, FRESH, CANDIDATES };
+#endif
 
 typedef struct candidate {
     lb_placement placement;
@@ -69,8 +74,10 @@ static bool plan_from(lb_placement *start, const lb_adjacency *graph) {
     for (size_t i = 0; ok && i < CANDIDATES; i++) {
         lb_placement *placement = &candidates[i].placement;
         ok = lb_placement_clone(placement, start);
+#ifndef TERN_WITHOUT_METIS
         if (ok && i == FRESH && lb_can_bisect(start->problem, graph))
             ok = lb_partition(placement, graph);
+#endif
         ok = ok && (i == PRESENT || mend(placement, graph)) && judge(&candidates[i], start, graph);
     }
     if (ok)

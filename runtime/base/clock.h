@@ -20,7 +20,8 @@ HOT uint64_t clock_ticks(void) {
     return __builtin_ia32_rdtsc();
 #elif defined(__aarch64__)
     uint64_t ticks;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    /* Without the barrier, readings may be taken out of order, and an interval be negative. */
+    __asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(ticks));
     return ticks;
 #else
     return clock_nanoseconds(CLOCK_MONOTONIC);

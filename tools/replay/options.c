@@ -63,7 +63,9 @@ static bool take(replay_options *options, int option, const char *word, lb_error
     switch (option) {
     case LB:
         options->strategy = lb_strategy_named(optarg);
-        return options->strategy || lb_fail(error, "there is no strategy '%s' to replay", optarg);
+        if (!options->strategy)
+            return lb_fail(error, "there is no strategy '%s' to replay", optarg);
+        return !options->strategy->lacks || lb_fail(error, "%s", options->strategy->lacks);
     case PHASE:
         return parse_whole("--phase", 0, INT64_MAX, &options->phase, error);
     case JSON:

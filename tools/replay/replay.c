@@ -12,9 +12,12 @@ static bool try_strategies(replay_report *report, const lb_strategy *only, lb_er
     bool ok = to && report->rows && lb_measure(report->problem, NULL, &report->before);
     if (!ok)
         lb_fail(error, "out of memory");
-    for (; ok && report->row_count < count; report->row_count++) {
-        replay_row *row = &report->rows[report->row_count];
-        row->strategy = only ? only : &lb_strategies[report->row_count];
+    for (size_t i = 0; ok && i < count; i++) {
+        const lb_strategy *strategy = only ? only : &lb_strategies[i];
+        if (strategy->lacks)
+            continue;
+        replay_row *row = &report->rows[report->row_count++];
+        row->strategy = strategy;
         lb_error cause;
         ok = lb_try(report->problem, row->strategy->plan, to, &row->trial, &cause) ||
              lb_fail(error, "%s: %s", row->strategy->name, cause.text);
