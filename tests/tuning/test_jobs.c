@@ -1,5 +1,5 @@
 /* Knobs in running jobs. tuning-ring fails if two readings for one step ever differ. */
-#include "supervised.h"
+#include "events.h"
 #include "tests/checkpoint/harvest.h"
 
 #include <signal.h>
@@ -126,7 +126,8 @@ static void a_better_value_is_found_and_survives_a_restart(void **state) {
         START(.ranks = 1,
               .command = LIST("tuning-ring", folder, FOR_EVER, "--tern-knob=dial=5", EAGER,
                               text_of("--tern-checkpoint-dir=%s/saved", folder)));
-    job_await_text(job, "settled gear=");
+    job_await(job, "step", 1);
+    assert_true(await_settled(job, "time") >= 8);
     const char *saved = stop_to_disk(job);
 
     const struct outcome *o = RUN(.program = "tuning-ring", .ranks = 2,
