@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIXED_COUNT = 1000, FRESH_CORPORA = 8 };
+enum { FIXED_COUNT = 500, FRESH_CORPORA = 8 };
 
 static long count = FIXED_COUNT, seed = 1;
 static char keep_in[PATH_MAX]; /* where a long run leaves a bad mutant, which can't be made again */

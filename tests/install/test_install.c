@@ -26,7 +26,7 @@ static void skip_without(const char *const *tools) {
 
 static const char *new_project(void) {
     const char *folder = scratch_folder();
-    SHELL("cp -RT \"$1\" \"$2\"", SOURCE_DIR "/tests/install/user", folder);
+    SHELL("cp -RT \"$1\" \"$2\"", (SOURCE_DIR "/tests/install/user"), folder);
     return folder;
 }
 
