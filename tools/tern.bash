@@ -47,7 +47,7 @@ _tern() {
         _tern_offer "$word" < <(_tern_jobs)
     elif ((COMP_CWORD == 2)); then
         _tern_offer "$word" < <(
-            sed -nE 's/^(Usage:)? +tern [a-z]+ ([a-z]+).*/\2/p' <<<"$help" | sort -u
+            sed '/^$/q' <<<"$help" | grep -oE "(tern $command|[|]) [a-z]+" | sed 's/.* //' | sort -u
         )
     fi
     return 0
