@@ -6,7 +6,7 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { CHAIN = 1000, SAMPLES_A_SPEED = 16 };
+enum { CHAIN = 1000, SAMPLES_A_SPEED = 16, SAMPLES_TO_SETTLE = 2 };
 
 /* Smaller differences are more often noise than real. */
 static const double SPEED_NOISE = 0.15;
@@ -23,7 +23,9 @@ static struct {
     double awake, kept_waiting; /* seconds, fading */
     double reference, quickest;
     int samples;
-    double speed;
+    double speed; /* measured, apart from what was ordered */
+    struct slowdown ordered;
+    uint64_t rested; /* ticks since the last sample */
 } capacity;
 
 /* Each link waits for the last, so the time follows the clock rate and nothing else. */
@@ -66,6 +68,7 @@ void capacity_open(void) {
     capacity.reference = world_least(quickest);
     capacity.quickest = INFINITY;
     capacity.speed = 1;
+    capacity.ordered = (struct slowdown){1, 1, 1};
     /* As if it had had the core to itself for a while: one stray turn then means little. */
     capacity.awake = SHARE_MEMORY_SECONDS;
     (void)capacity_newly_waited();
@@ -78,8 +81,34 @@ void capacity_close(void) {
         close(capacity.schedstat);
 }
 
+void capacity_count_rest(uint64_t ticks) {
+    capacity.rested += ticks;
+}
+
+static void price_ticks(void) {
+    telemetry.work_of_a_tick = clock_tick_seconds * capacity.speed * capacity.ordered.handlers;
+}
+
+void telemetry_set_slowdown(struct slowdown slowdown) {
+    capacity_commands += slowdown.capacity != capacity.ordered.capacity;
+    if (slowdown.clock != capacity.ordered.clock) {
+        /* The kernel takes a moment to apply a new frequency. */
+        capacity.samples = -SAMPLES_TO_SETTLE;
+        capacity.quickest = INFINITY;
+    }
+    capacity.ordered = slowdown;
+    price_ticks();
+}
+
+/* Without what an ordered slow-down explains. */
+static double time_chain_unordered(void) {
+    const double seconds = time_chain();
+    return fmax(seconds * capacity.ordered.clock, fmin(seconds, capacity.reference));
+}
+
 static void sample_speed(void) {
-    capacity.quickest = fmin(capacity.quickest, time_chain());
+    if (capacity.samples >= 0)
+        capacity.quickest = fmin(capacity.quickest, time_chain_unordered());
     if (++capacity.samples < SAMPLES_A_SPEED)
         return;
     const double speed = capacity.reference / capacity.quickest;
@@ -87,7 +116,7 @@ static void sample_speed(void) {
         capacity.speed = 1;
     else if (fabs(speed / capacity.speed - 1) > SPEED_NOISE / 2)
         capacity.speed = speed;
-    telemetry.work_of_a_tick = clock_tick_seconds * capacity.speed;
+    price_ticks();
     capacity.quickest = INFINITY;
     capacity.samples = 0;
 }
@@ -100,8 +129,8 @@ void capacity_sample(void) {
         return;
     sample_speed();
     const uint64_t now = clock_ticks();
-    const double awake =
-        fmax(0, clock_seconds(now - capacity.sampled_at - (telemetry.slept - capacity.slept_then)));
+    const uint64_t away = telemetry.slept - capacity.slept_then + capacity.rested;
+    const double awake = fmax(0, clock_seconds(now - capacity.sampled_at - away));
     const double kept = exp(-awake / SHARE_MEMORY_SECONDS);
     capacity.awake = capacity.awake * kept + awake;
     capacity.kept_waiting = capacity.kept_waiting * kept +
@@ -109,9 +138,11 @@ void capacity_sample(void) {
     capacity.sampled_at = now;
     capacity.waited_then = capacity.waited;
     capacity.slept_then = telemetry.slept;
+    capacity.rested = 0;
 }
 
 double capacity_now(void) {
     const double lost = capacity.kept_waiting / capacity.awake;
-    return capacity.speed * (lost < SHARE_NOISE ? 1 : fmax(1 - lost, 0.05));
+    return capacity.ordered.capacity * capacity.speed *
+           (lost < SHARE_NOISE ? 1 : fmax(1 - lost, 0.05));
 }

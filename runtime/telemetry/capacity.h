@@ -1,4 +1,5 @@
-/* How much work this rank gets done in a second: its core's speed, times its share of that core. */
+/* How much work this rank gets done in a second: its core's speed, times its share of that core,
+ * times what the power controller has ordered. */
 #ifndef RUNTIME_TELEMETRY_CAPACITY_H
 #define RUNTIME_TELEMETRY_CAPACITY_H
 
@@ -13,6 +14,9 @@ uint64_t capacity_newly_waited(void);
 
 /* The thread gave way of its own accord for this long, which the next answer leaves out. */
 void capacity_excuse(uint64_t ticks);
+
+/* The thread slept on orders, so that time says nothing about its share of the core. */
+void capacity_count_rest(uint64_t ticks);
 
 /* Takes a sample, which costs about two microseconds. */
 void capacity_sample(void);
