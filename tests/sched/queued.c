@@ -26,9 +26,10 @@ static const char *const *joined(const char *const *first, const char *const *se
     return words;
 }
 
-struct job *queue_start(const char *jobs, const char *const *options) {
+static struct job *start(const char *jobs, const char *const *options, bool on_hosts) {
     outputs = scratch_folder();
-    const char *log = scratch_file("log", ""), *temporary = scratch_folder();
+    const char *log = scratch_file("log", ""),
+               *temporary = on_hosts ? text_of("%s", getenv("TMPDIR")) : scratch_folder();
     queue = (struct job){
         .name = text_of("q%d", getpid()), .command = "tern sched run", .out = log, .err = log};
     const char *const *words =
@@ -40,7 +41,9 @@ struct job *queue_start(const char *jobs, const char *const *options) {
     assert_true(queue.pid >= 0);
     if (!queue.pid) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        set_environment(&(struct launch){0}, temporary);
+        set_environment(&(struct launch){.three_hosts = on_hosts}, temporary);
+        if (on_hosts)
+            setenv("HYDRA_IFACE", "bridge0", 1);
         if (dup2(open(log, O_WRONLY | O_APPEND | O_CLOEXEC), STDOUT_FILENO) >= 0 &&
             dup2(STDOUT_FILENO, STDERR_FILENO) >= 0)
             execv(TERN, (char *const *)words);
@@ -48,6 +51,14 @@ struct job *queue_start(const char *jobs, const char *const *options) {
     }
     job_await_text(&queue, " cores\n");
     return &queue;
+}
+
+struct job *queue_start(const char *jobs, const char *const *options) {
+    return start(jobs, options, false);
+}
+
+struct job *queue_start_on(const char *hosts) {
+    return start(NULL, LIST("--hosts", hosts, "--rsh", host_rsh()), true);
 }
 
 const struct outcome *queue_command(const char *verb, const char *const *words) {
@@ -81,6 +92,10 @@ size_t member_news(const struct member *member, const char *news) {
     const char *log = read_text(queue.err);
     const char *found = strstr(log, text_of(" %s %s", member->job.name, news));
     return found ? (size_t)(found - log) : SIZE_MAX;
+}
+
+void assert_before(size_t first, size_t second) {
+    assert_true(first < second && second != SIZE_MAX);
 }
 
 /* The status lasts until the next call. */

@@ -10,6 +10,9 @@
 /* Without a job file if `jobs` is NULL. Returns once the queue listens. */
 struct job *queue_start(const char *jobs, const char *const *options);
 
+/* On the hosts of job_test_on_hosts. */
+struct job *queue_start_on(const char *hosts);
+
 /* Runs `tern sched VERB WORDS...` on the queue. */
 const struct outcome *queue_command(const char *verb, const char *const *words);
 
@@ -32,6 +35,9 @@ const char *member_output(const struct member *member);
 
 /* Where the queue's log first tells this of the job; SIZE_MAX if it doesn't. */
 size_t member_news(const struct member *member, const char *news);
+
+/* Both are in the log, in this order. */
+void assert_before(size_t first, size_t second);
 
 /* Closes the queue, and waits for it and for every process that it started. */
 const struct outcome *queue_finish(void);

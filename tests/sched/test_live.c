@@ -4,10 +4,6 @@
 #include <signal.h>
 #include <string.h>
 
-static void assert_before(size_t first, size_t second) {
-    assert_true(first < second && second != SIZE_MAX);
-}
-
 static void an_arrival_takes_cores_and_gives_them_back(void **state) {
     (void)state;
     queue_start(NULL, LIST("--cores=3"));

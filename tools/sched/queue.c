@@ -39,9 +39,9 @@ static bool reap(struct queue *queue) {
     int waited;
     pid_t child;
     while ((child = waitpid(-1, &waited, WNOHANG)) > 0)
-        EACH_PRESENT(task, queue)
-    if (task->pid == child)
-        task_reaped(queue, task, process_status(waited));
+        for (struct task *task = queue->present; task; task = task->later)
+            if (task->pid == child)
+                task_reaped(queue, task, process_status(waited));
     return !child;
 }
 
@@ -92,14 +92,14 @@ static void summarise(const struct queue *queue) {
 
 static void take_turn(struct queue *queue) {
     desk_serve(queue);
-    EACH_PRESENT(task, queue)
-    if (task->state == TASK_RUNNING)
-        talk_listen(queue, task);
+    for (struct task *task = queue->present; task; task = task->later)
+        if (task->state == TASK_RUNNING)
+            talk_listen(queue, task);
     tasks_advance(queue);
     steer(queue);
-    EACH_PRESENT(task, queue)
-    if (task->state == TASK_RUNNING)
-        talk_poll(queue, task);
+    for (struct task *task = queue->present; task; task = task->later)
+        if (task->state == TASK_RUNNING)
+            talk_poll(queue, task);
 }
 
 int queue_serve(struct queue *queue, int signals) {

@@ -46,6 +46,7 @@ struct talk {
 struct task {
     struct spec spec;
     char *directory;
+    struct task *later; /* among those present */
     enum task_state state;
     double arrived, started, ended;
     int status, resizes;
@@ -77,14 +78,9 @@ struct queue {
 
     struct task *tasks[MOST_TASKS]; /* as they were submitted */
     size_t task_count;
-    struct task *present[MOST_TASKS]; /* those that wait or run, as they arrived */
-    size_t present_count;
-    double credited; /* the time up to which estimates are current */
+    struct task *present; /* a list of those that wait or run, as they arrived */
+    double credited;      /* the time up to which estimates are current */
 };
-
-#define EACH_PRESENT(task, queue)                            \
-    for (struct task * task, *const *at_ = (queue)->present; \
-         at_ < (queue)->present + (queue)->present_count && ((task) = *at_, true); at_++)
 
 /* The queue's folder in the user's home; the dot keeps it apart from the jobs. From malloc. */
 char *queue_folder(const char *name);

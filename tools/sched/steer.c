@@ -17,9 +17,9 @@ static void count_unused(struct queue *queue) {
     struct machine *machine = &queue->machine;
     for (size_t i = 0; i < machine->count; i++)
         machine->nodes[i].unused = machine->nodes[i].cores;
-    EACH_PRESENT(task, queue)
-    for (size_t i = 0; task->state == TASK_RUNNING && i < machine->count; i++)
-        machine->nodes[i].unused -= held_on(task, i);
+    for (struct task *task = queue->present; task; task = task->later)
+        for (size_t i = 0; task->state == TASK_RUNNING && i < machine->count; i++)
+            machine->nodes[i].unused -= held_on(task, i);
 }
 
 /* A resize under way counts as done, so that the plan that asked for it stands. */
@@ -54,10 +54,10 @@ static void describe(struct queue *queue, struct task *task, int cores) {
 /* Returns the power that no job has. */
 static milliwatts plan(struct queue *queue) {
     const int cores = machine_cores(&queue->machine);
-    struct demand **demands = must(calloc(queue->present_count + 1, sizeof *demands));
-    struct draw **draws = must(calloc(queue->present_count + 1, sizeof *draws));
+    struct demand **demands = must(calloc(queue->task_count + 1, sizeof *demands));
+    struct draw **draws = must(calloc(queue->task_count + 1, sizeof *draws));
     size_t count = 0;
-    EACH_PRESENT(task, queue) {
+    for (struct task *task = queue->present; task; task = task->later) {
         describe(queue, task, cores);
         demands[count] = &task->demand;
         draws[count++] = &task->draw;
@@ -65,7 +65,7 @@ static milliwatts plan(struct queue *queue) {
     queue->credited = queue->loop.now;
     plan_decide(demands, count, cores, queue->backfill);
     milliwatts spare = queue->budget;
-    EACH_PRESENT(task, queue) {
+    for (struct task *task = queue->present; task; task = task->later) {
         task->draw.cores = task->demand.target;
         spare -= task->draw.cap;
     }
@@ -113,17 +113,17 @@ static bool has_power_to_grow(const struct queue *queue, const struct task *task
 void steer(struct queue *queue) {
     milliwatts spare = plan(queue);
     count_unused(queue);
-    EACH_PRESENT(task, queue) {
+    for (struct task *task = queue->present; task; task = task->later) {
         if (task->demand.target < task->demand.size)
             resize(queue, task);
         recap(queue, task, &spare);
     }
     /* In order, and before any expansion, in case a shrink is refused. */
-    EACH_PRESENT(task, queue)
-    if (task->state == TASK_WAITING && task->demand.target && !start(queue, task, &spare))
-        return;
-    EACH_PRESENT(task, queue)
-    if (task->state == TASK_RUNNING && task->demand.target > task->demand.size &&
-        has_power_to_grow(queue, task))
-        resize(queue, task);
+    for (struct task *task = queue->present; task; task = task->later)
+        if (task->state == TASK_WAITING && task->demand.target && !start(queue, task, &spare))
+            return;
+    for (struct task *task = queue->present; task; task = task->later)
+        if (task->state == TASK_RUNNING && task->demand.target > task->demand.size &&
+            has_power_to_grow(queue, task))
+            resize(queue, task);
 }

@@ -225,20 +225,22 @@ static void check_deadlines(struct queue *queue, struct task *task, int cores) {
 }
 
 void tasks_advance(struct queue *queue) {
+    const int cores = machine_cores(&queue->machine);
+    struct task **link = &queue->present;
+    while (*link) {
+        check_deadlines(queue, *link, cores);
+        if ((*link)->state <= TASK_RUNNING)
+            link = &(*link)->later;
+        else
+            *link = (*link)->later;
+    }
     for (size_t i = 0; i < queue->task_count; i++) {
         struct task *task = queue->tasks[i];
         if (task->state == TASK_EXPECTED && loop_due(&queue->loop, task->arrived)) {
             task->state = TASK_WAITING;
-            queue->present[queue->present_count++] = task;
+            *link = task;
+            link = &task->later;
             queue_say(queue, task, "arrives");
         }
     }
-    const int cores = machine_cores(&queue->machine);
-    size_t staying = 0;
-    EACH_PRESENT(task, queue) {
-        check_deadlines(queue, task, cores);
-        if (task->state <= TASK_RUNNING)
-            queue->present[staying++] = task;
-    }
-    queue->present_count = staying;
 }

@@ -14,7 +14,7 @@ void budget_share(struct draw *const *jobs, size_t count, milliwatts budget, int
     for (size_t i = 0; i < count; i++) {
         struct draw *job = jobs[i];
         const bool shares = !job->stuck && job->cores && (job->cap || enough);
-        job->target = shares && sharing ? rest * job->cores / sharing : job->cap;
+        job->target = shares && sharing > 0 ? rest * job->cores / sharing : job->cap;
     }
 }
 
