@@ -6,7 +6,7 @@ set_target_properties(bench_work PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(bench_work PUBLIC .)
 target_link_libraries(bench_work PUBLIC m)
 
-add_library(bench_support STATIC driver/command.c driver/machine.c)
+add_library(bench_support STATIC driver/command.c driver/environment.c driver/machine.c)
 target_link_libraries(bench_support PUBLIC bench_work PRIVATE PkgConfig::HWLOC)
 
 add_executable(tern-bench-rsh driver/rsh.c)

@@ -21,10 +21,11 @@ static struct {
     struct directories directories;
     struct recovery recovery;
     bool supervised, active;
-    bool fresh;   /* it has yet to start */
+    bool fresh; /* it has yet to start */
     bool acting;
+    bool told;        /* the present root, of SIGTERM */
     json_int_t masks; /* so far */
-    double went_at; /* when the agent gave the word */
+    double went_at;   /* when the agent gave the word */
     struct copies_progress progress;
     struct plan plan;
     double blocked;
@@ -105,9 +106,11 @@ static void announce_news(void) {
         json_t *event = json_array_get(ft.orders.news, i);
         const bool last = i + 1 == json_array_size(ft.orders.news);
         if (!strcmp(field_text(event, "event"), "failure"))
-            json_object_update_new(event, json_pack("{si sI}", "ranks", tern_ranks(), "checkpoint", (json_int_t)ft.recovery.name.number));
+            json_object_update_new(event, json_pack("{si sI}", "ranks", tern_ranks(), "checkpoint",
+                                                    (json_int_t)ft.recovery.name.number));
         json_object_set_new(event, "generation", json_integer((json_int_t)ft.orders.generation));
-        controller_announce(field_text(event, "event"), tern_time(), field_real(event, "seconds") + (last ? real_seconds() - ft.went_at : 0),
+        controller_announce(field_text(event, "event"), tern_time(),
+                            field_real(event, "seconds") + (last ? real_seconds() - ft.went_at : 0),
                             field_text(event, "reason"), json_incref(event));
     }
     json_decref(ft.orders.news);
@@ -139,7 +142,7 @@ static json_t *save(void) {
 static void stop(void) {
     if (!ft.active || ft.acting)
         return;
-    ft.active = false;
+    ft.active = ft.told = false;
     (void)background_ended(&ft.stager, true);
     collective_meet();
     if (tern_rank() == 0)
@@ -158,7 +161,8 @@ static json_t *answer(const json_t *request) {
         return coordinator_answer(request);
     return strcmp(is, "checkpoint") != 0 && strcmp(is, "stop") != 0
                ? NULL
-               : server_refusal("the job has nowhere to keep checkpoints: it was started with neither tern run nor --tern-checkpoint-dir");
+               : server_refusal("the job has nowhere to keep checkpoints: it was started with "
+                                "neither tern run nor --tern-checkpoint-dir");
 }
 
 static bool is_busy(void) {
@@ -264,6 +268,17 @@ static int stage(void) {
     return disk_stage(ft.directories.save, copies_own());
 }
 
+static bool has_news_of_signal(void) {
+    if (!terminated || ft.told)
+        return false;
+    return ft.told = true;
+}
+
+static void doze(void) {
+    if (has_news_of_signal())
+        controller_petition(json_pack("{ss}", "is", "stop"));
+}
+
 static void tick(void) {
     if (!ft.active)
         return;
@@ -274,9 +289,8 @@ static void tick(void) {
         background_start(&ft.stager, stage);
     if (background_ended(&ft.stager, false))
         note_send(0, (struct note){.kind = NOTE_STAGED, .error = ft.stager.result}, NULL, 0);
-    if (terminated)
+    if (has_news_of_signal())
         note_send(0, (struct note){.kind = NOTE_TERMINATED}, NULL, 0);
-    terminated = 0;
     announce_news();
     if (tern_rank() == 0) {
         (void)directories_try_lock();
@@ -327,6 +341,7 @@ const struct controller ft_controller = {
     .is_busy = is_busy,
     .has_room = has_room,
     .tick = tick,
+    .doze = doze,
     .receive = receive,
     .act = act,
     .end_run = end_run,

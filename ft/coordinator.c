@@ -188,6 +188,8 @@ void coordinator_close(void) {
 struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
     const double now = tern_time();
     const uint64_t request = root.asked;
+    if (root.handover && pause_exit_wanted())
+        refuse_handover(server_refusal("the job ended first"));
     if (root.handover && (double)bytes > field_real(root.handover, "room"))
         refuse_handover(
             server_refusal("%s has too little free memory for its share of the job's %.1f MiB",

@@ -41,6 +41,8 @@ static void find_planner(const char *name, struct text *problem) {
     if (!balancer.planner.name)
         text_add(problem, "bad value \"%s\" for %s: expected one of auto, none%s", name,
                  balancer.options->lb_is_variable ? "TERN_LB" : "--tern-lb", known.chars);
+    else if (balancer.planner.built_in && balancer.planner.built_in->lacks)
+        text_add(problem, "%s", balancer.planner.built_in->lacks);
 }
 
 static void arm_period(uint64_t step) {
@@ -109,15 +111,18 @@ static struct planner planner_for(enum meta_strategy strategy) {
 static void log_decision(void) {
     static const char *const reasons[] = {"imbalance had lost a step's cost", "the period was up",
                                           "the last step made the program slower",
- "a rank was vacated or came back"};
+                                          "a rank was vacated or came back"};
     const struct meta_decision *d = &balancer.meta.decision;
     const struct meta_outlook *plan = &d->outlook;
     const double mean = plan->mean > 0 ? plan->mean : 1;
-    controller_announce("balance", d->time, d->cost, reasons[d->reason],
+    controller_announce(
+        "balance", d->time, d->cost, reasons[d->reason],
         json_pack("{sI ss sb sI sI so? so? so? so?}", "step", (json_int_t)d->step, "strategy",
-                  d->reason == META_SLOWER ? "undo" : planner_for(d->strategy).name, "applied", d->applied, "moved", (json_int_t)plan->moved,
-                  "bytes", (json_int_t)plan->moved_bytes, "before", json_real(plan->before / mean), "after", json_real(plan->after / mean),
-                  "predicted_gain", json_real(d->predicted_gain), "real_gain", json_real(d->real_gain)));
+                  d->reason == META_SLOWER ? "undo" : planner_for(d->strategy).name, "applied",
+                  d->applied, "moved", (json_int_t)plan->moved, "bytes",
+                  (json_int_t)plan->moved_bytes, "before", json_real(plan->before / mean), "after",
+                  json_real(plan->after / mean), "predicted_gain", json_real(d->predicted_gain),
+                  "real_gain", json_real(d->real_gain)));
     if (!balancer.options->lb_log)
         return;
     (void)fprintf(stderr,
@@ -286,7 +291,8 @@ static uint64_t fit(bool leaving) {
     struct inventory inventory;
     inventory_take(&inventory);
     const double capacity = leaving ? 0 : inventory.capacity > 0 ? inventory.capacity : 1;
-    struct local_problem local = {&inventory, NULL, {capacity, 0, balancer.options->lb_memory, controller_host()}};
+    struct local_problem local = {
+        &inventory, NULL, {capacity, 0, balancer.options->lb_memory, controller_host()}};
     forget();
     balancer.meta.vacating = true;
     const uint64_t bytes = balance(&local, true).moved_bytes;

@@ -29,8 +29,8 @@ struct controller {
     /* On every rank, in the pause before a run. Sets `*restored` if there is to be no start. */
     void (*restore)(bool *restored);
     /* On every rank, in a pause, so they can be collective. No hook below is called before `start`
-     * or after `stop`, except the last three. Every rank gets what the root last saved, or NULL;
-     * the value is on loan. Notes that are on their way at a `stop` may be lost. */
+     * or after `stop`, except `fit`, `doze` and the last three. Every rank gets what the root last
+     * saved, or NULL; the value is on loan. Notes that are on their way at a `stop` may be lost. */
     void (*start)(const json_t *saved);
     void (*stop)(void);
     /* Likewise, for each checkpoint and before each `stop`. The root returns a new value, which
@@ -53,6 +53,8 @@ struct controller {
     /* On every rank, between two handlers: when it has asked to be woken, and with a message. */
     void (*tick)(void);
     void (*receive)(int from, const void *head, const void *bytes, size_t size);
+    /* In a masked process, some tens of times a second. */
+    void (*doze)(void);
     /* On every rank, in a pause that it asked for: no handler runs, and nothing is on its way. */
     void (*act)(void);
     /* Likewise, in the pause that ends a run. */
@@ -75,6 +77,9 @@ void pause_at(const struct controller *asker, uint64_t step);
 
 /* From the root: ends the run as tern_exit does. */
 void pause_to_exit(int status);
+
+/* On the root, in a pause: the run will end straight after it. No image holds that. */
+bool pause_exit_wanted(void);
 
 /* Has every controller's `tick` called after at most this long, once. */
 void controller_wake_in(double seconds);
@@ -101,10 +106,14 @@ void controllers_stop(void);
 /* On the root: a mask waits for the controllers to be idle. */
 bool controller_mask_waits(void);
 
-/* For the controller that has a line to a supervisor, in the first process. The first, from `begin`,
- * names where answers, events and vitals go. The second takes a request over, on any thread. */
+/* For the controller that has a line to a supervisor, in the first process. The first, from
+ * `begin`, names where answers, events and vitals go. The second takes a request over, on any
+ * thread. */
 void controller_report_to(void (*tell)(json_t *message));
 void controller_pass_request(json_t *request);
+
+/* From any process, masked or not: makes a request as a client would, and drops the answer. */
+void controller_petition(json_t *request);
 
 /* The lowest rank on this host, how many it has, and each of them in order. */
 int controller_host(void);

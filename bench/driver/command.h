@@ -6,14 +6,6 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-/* Each MPI ignores the other's variables. The driver binds ranks itself, the same way for all. */
-#define MPI_EVERYWHERE                                                                          \
-    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 "               \
-    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe " \
-    "OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none "       \
-    "OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_PLUGINS_PATH=/nonexistent"
-#define MPI_ONE_HOST "OMPI_MCA_btl=self,vader UCX_TLS=self,sm,tcp"
-
 /* Starts zeroed. The words lie one after another, each with its terminator. */
 struct command {
     char *words;

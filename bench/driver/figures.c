@@ -1,5 +1,7 @@
 #include "figures.h"
 
+#include "environment.h"
+
 #include <err.h>
 #include <getopt.h>
 #include <jansson.h>
@@ -67,7 +69,11 @@ const char *beside(const char *name) {
 
 struct command mpiexec_command(int ranks) {
     struct command command = {0};
-    add_words(&command, "env " MPI_EVERYWHERE " " MPI_ONE_HOST);
+    struct command environment = mpi_environment(NULL, NULL, ranks);
+    add_word(&command, "env");
+    for (size_t at = 0; at < environment.size; at += strlen(environment.words + at) + 1)
+        add_word(&command, "%s", environment.words + at);
+    free_command(&environment);
     add_word(&command, "%s", MPIEXEC);
     add_words(&command, words("-n %d", ranks));
     return command;
@@ -92,12 +98,6 @@ double figure_in(const char *output, const char *name) {
     return strtod(value, NULL);
 }
 
-static int compare(const void *first, const void *second) {
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 double median_of(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+    return median(values, count);
 }

@@ -1,5 +1,6 @@
 #include "launch.h"
 
+#include "environment.h"
 #include "ordeal.h"
 
 #include <err.h>
@@ -8,19 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char TWO_HOSTS[] =
-    "OMPI_MCA_btl=self,tcp UCX_TLS=self,tcp OMPI_MCA_plm_rsh_agent=tern-bench-rsh "
-    "PRTE_MCA_plm_ssh_agent=tern-bench-rsh HYDRA_LAUNCHER=ssh OMPI_MCA_rtc=^hwloc";
-
-static const char *const INTERFACE_VARIABLES[] = {"OMPI_MCA_oob_tcp_if_include",
-                                                  "OMPI_MCA_btl_tcp_if_include",
-                                                  "PRTE_MCA_if_include",
-                                                  "HYDRA_IFACE",
-                                                  "UCX_NET_DEVICES",
-                                                  "FI_TCP_IFACE",
-                                                  "FI_SOCKETS_IFACE",
-                                                  NULL};
 
 bool have_program(const struct bench *bench, const char *name) {
     struct command path = {0};
@@ -163,24 +151,6 @@ static void add_supervisor(struct command *command, const struct bench *bench,
     }
 }
 
-static struct command environment_of(const struct bench *bench, const struct bench_case *which) {
-    struct command environment = {0};
-    add_words(&environment, MPI_EVERYWHERE);
-    add_words(&environment, which->two_hosts ? TWO_HOSTS : MPI_ONE_HOST);
-    for (const char *const *name = INTERFACE_VARIABLES; *name; name++) {
-        add_word(&environment, "%s=%s", *name, which->two_hosts ? HOST_LINK : "lo");
-    }
-    add_word(&environment, "OMPI_MCA_mpi_yield_when_idle=%d", which->ranks > CORES);
-    if (which->two_hosts) {
-        /* Open MPI would split a whole path at its spaces. */
-        const char *path = getenv("PATH");
-        add_word(&environment, "PATH=%s:%s", bench->folder, path ? path : "/usr/bin:/bin");
-        add_word(&environment, "HYDRA_LAUNCHER_EXEC=%s/tern-bench-rsh", bench->folder);
-        add_word(&environment, HOST_VARIABLE "=%d", bench->machine.second_host);
-    }
-    return environment;
-}
-
 struct outcome launch(const struct bench *bench, const struct contender *contender) {
     struct command command = {0};
     const bool supervised = contender->which->supervised && contender->role != UNSUPERVISED;
@@ -195,7 +165,9 @@ struct outcome launch(const struct bench *bench, const struct contender *contend
     if (bench->verbose) {
         show_command(&command);
     }
-    struct command environment = environment_of(bench, contender->which);
+    struct command environment =
+        mpi_environment(bench->folder, contender->which->two_hosts ? &bench->machine : NULL,
+                        contender->which->ranks);
     const bool disturbed = contender->which->disturbed && contender->role != PERFECT;
     const pid_t busy = disturbed ? start_busy_process(&bench->machine) : 0;
     const struct running job = start_command(&command, &environment, bench->deadline);

@@ -8,14 +8,14 @@
 
 enum { DESK = 0 };
 
-/* A message's entry. The first three carry JSON. */
-enum topic { REQUEST, ANSWER, EVENT, VITALS, ROSTER, WISH };
+/* A message's entry. The first four carry JSON. */
+enum topic { PETITION, REQUEST, ANSWER, EVENT, VITALS, ROSTER, WISH };
 
 /* In seconds. */
 static const double LOOK = 0.01, VITALS_PERIOD = 0.15, VITALS_A_PROCESS = 0.002;
 
 static struct {
-    const char *name; /* empty if there is no desk */
+    const char *name;    /* empty if there is no desk */
     int least, greatest; /* as the program has stated them, or 0 */
     bool started;
     double vitals_due;
@@ -60,13 +60,19 @@ static json_t *dequeue(void) {
 }
 
 static void send_bytes(int process, enum topic topic, const void *bytes, size_t size) {
-    post_to_process(process, (struct msg){.kind = MSG_DESK, .entry = (uint16_t)topic}, NO_META, (struct payload){bytes, size, NULL});
+    post_to_process(process, (struct msg){.kind = MSG_DESK, .entry = (uint16_t)topic}, NO_META,
+                    (struct payload){bytes, size, NULL});
 }
 
 static void send_json(int process, enum topic topic, const json_t *json) {
     char *text = must(json_dumps(json, JSON_COMPACT));
     send_bytes(process, topic, text, strlen(text));
     free(text);
+}
+
+void controller_petition(json_t *request) {
+    send_json(DESK, PETITION, request);
+    json_decref(request);
 }
 
 /* The root's side. */
@@ -77,7 +83,8 @@ void controller_answer(json_t *answer) {
 }
 
 static void consider(const json_t *request) {
-    json_t *answer = strcmp(field_text(request, "is"), "mask") ? NULL : mask_request(request, desk.least);
+    json_t *answer =
+        strcmp(field_text(request, "is"), "mask") ? NULL : mask_request(request, desk.least);
     for (const struct controller *const *each = controllers; *each && !answer; each++)
         answer = (*each)->answer ? (*each)->answer(request) : NULL;
     if (!json_is_null(answer))
@@ -92,9 +99,11 @@ static void hear(const json_t *event) {
 void tern_limit_ranks(int least, int greatest) {
     require_context("tern_limit_ranks", IN_START);
     if (least < 1 || greatest < least)
-        fail("tern_limit_ranks: the limits are %d and %d, and must be from 1 up, the least first", least, greatest);
+        fail("tern_limit_ranks: the limits are %d and %d, and must be from 1 up, the least first",
+             least, greatest);
     if (world.ranks < least || world.ranks > greatest)
-        fail("this program runs on %d to %d ranks, and was started on %d", least, greatest, world.ranks);
+        fail("this program runs on %d to %d ranks, and was started on %d", least, greatest,
+             world.ranks);
     desk.least = least;
     desk.greatest = greatest;
     desk.vitals_due = 0;
@@ -112,8 +121,9 @@ void tern_request_ranks(int ranks) {
 
 static void tell_vitals(void) {
     json_t *message = vitals_describe(desk.vitals, world.processes);
-    json_object_update_new(message, json_pack("{ss si si}", "is", "vitals", "least", MAX_OF(desk.least, 1), "greatest",
-                                              desk.greatest ? desk.greatest : MOST_RANKS));
+    json_object_update_new(message,
+                           json_pack("{ss si si}", "is", "vitals", "least", MAX_OF(desk.least, 1),
+                                     "greatest", desk.greatest ? desk.greatest : MOST_RANKS));
     desk.tell(message);
 }
 
@@ -135,11 +145,13 @@ static void take_roster(int root, const struct vitals *list, size_t count) {
 }
 
 static void take_answer(json_t *answer) {
-    if (!strcmp(field_text(desk.current, "is"), "mask") && !strcmp(field_text(answer, "is"), "done")) {
+    if (!strcmp(field_text(desk.current, "is"), "mask") &&
+        !strcmp(field_text(answer, "is"), "done")) {
         json_decref(desk.mask);
         desk.mask = json_pack("{ss ss}", "is", "mask", "mask", field_text(desk.current, "mask"));
     }
-    desk.tell(json_pack("{ss sI so}", "is", "answer", "ticket", field_whole(desk.current, "ticket"), "answer", answer));
+    desk.tell(json_pack("{ss sI so}", "is", "answer", "ticket", field_whole(desk.current, "ticket"),
+                        "answer", answer));
     json_decref(desk.current);
     desk.current = NULL;
 }
@@ -149,7 +161,9 @@ void desk_receive(const struct msg *m) {
     if (!desk.name) /* it is closed */
         return;
     json_t *json = m->entry <= EVENT ? json_loadb(payload.bytes, payload.size, 0, NULL) : NULL;
-    if (m->entry == REQUEST && world.rank == ROOT) {
+    if (m->entry == PETITION) {
+        enqueue(json_incref(json), false);
+    } else if (m->entry == REQUEST && world.rank == ROOT) {
         json_decref(desk.asked);
         desk.asked = json_incref(json);
         controller_wake_in(0);
@@ -164,13 +178,14 @@ void desk_receive(const struct msg *m) {
         take_roster(m->origin, payload.bytes, payload.size / sizeof(struct vitals));
     } else if (m->entry == WISH && *(const int *)payload.bytes != desk.wish) {
         desk.wish = *(const int *)payload.bytes;
-        desk.tell(json_pack("{ss ss sf sf ss si}", "is", "event", "event", "wish", "time", tern_time(), "seconds", 0.0,
-                            "reason", "the program asked", "ranks", desk.wish));
+        desk.tell(json_pack("{ss ss sf sf ss si}", "is", "event", "event", "wish", "time",
+                            tern_time(), "seconds", 0.0, "reason", "the program asked", "ranks",
+                            desk.wish));
     }
     json_decref(json);
 }
 
-void desk_tick(void) {
+static void tick(void) {
     if (!*desk.name)
         return;
     if (desk.asked && desk.started) {
@@ -273,7 +288,8 @@ const struct controller desk_controller = {
     .save = save,
     .stop = stop,
     .hear = hear,
-    .tick = desk_tick,
+    .tick = tick,
+    .doze = tick,
     .end_run = end_run,
     .failed = failed,
     .close = close_desk,

@@ -6,9 +6,6 @@
 
 #include "runtime/transport/message.h"
 
-/* A masked process calls this itself. */
-void desk_tick(void);
-
 void desk_receive(const struct msg *m);
 
 #endif

@@ -27,9 +27,6 @@ void pause_prepare(uint64_t idle_ticks);
 /* From the root. */
 void pause_now(enum pause_reason reason, int status);
 
-/* On the root. */
-bool pause_exit_wanted(void);
-
 /* In a pause, when the ranks have been numbered afresh: forgets all wishes. */
 void pause_regroup(void);
 

@@ -1,7 +1,6 @@
 #include "runtime/control/regroup.h"
 
-#include "runtime/control/collective.h"
-#include "runtime/control/desk.h"
+#include "runtime/control/controllers.h"
 #include "runtime/control/pause.h"
 #include "runtime/control/quiet.h"
 #include "runtime/image/image.h"
@@ -129,7 +128,14 @@ static void renumber(const char *roster, int32_t epoch) {
     world_regroup(roster, epoch);
     transport_regroup();
     pause_regroup();
-    post_again(&waiting.early);
+    /* A rank that is slow to leave may have mail already for its return. */
+    struct queue early = waiting.early;
+    waiting.early = (struct queue){0};
+    while (queue_count(&early)) {
+        struct msg *m = queue_pop(&early);
+        queue_push(m->priority == epoch ? &rt.system : &waiting.early, m);
+    }
+    queue_free(&early);
 }
 
 static void register_objects(const struct collection *collection) {
@@ -167,7 +173,7 @@ void regroup(const char *roster, const void *briefing, size_t size) {
     const struct image_part own = image_without_objects(root_moves);
     strip(roster[world.process] == '0');
     if (root_moves)
-        outputs_close();
+        outputs_give_up();
     struct parts parts = pass_on(own, roster);
     if (world.rank == ROOT)
         invite(roster, briefing, size);
@@ -182,7 +188,7 @@ void regroup(const char *roster, const void *briefing, size_t size) {
 void *regroup_await(void) {
     scheduler_await_sent();
     for (;;) {
-        desk_tick();
+        CONTROLLERS_EACH(doze, ());
         const bool stirred = scheduler_poll();
         if (waiting.invitation)
             break;

@@ -29,7 +29,8 @@ static enum { NOTHING, CLOCK_AND_CONFIGS, COLLECTIONS_TOO } has;
 static void restore_job(struct reader *r) {
     const double seconds = get_amount(r);
     if (has == NOTHING)
-        telemetry.began = clock_ticks() - clock_ticks_in(MIN_OF(seconds, LONGEST_JOB_DAYS * 86400.0));
+        telemetry.began =
+            clock_ticks() - clock_ticks_in(MIN_OF(seconds, LONGEST_JOB_DAYS * 86400.0));
     handler_stand_in()->serial = get_word(r);
 }
 
@@ -48,7 +49,8 @@ static void restore_config(struct reader *r) {
 static void restore_destroyed(struct reader *r) {
     const uint64_t id = get_word(r);
     const uint64_t space = get_word(r);
-    require_sound(space, "a collection has no space");
+    require_sound(space && id_serial(id) && !collection_search(id),
+                  "a destroyed collection is impossible");
     table_set(&directory.destroyed, (struct key){{id}}, (union value){space});
 }
 
@@ -140,8 +142,11 @@ static struct object *restore_object(struct reader *r, uint64_t space, struct ke
     const uint64_t fields = get_word(r);
     const struct payload state = get_bytes(r);
     if (object->flags & OBJECT_UNBORN)
-        require_sound(object->seen < collection_last_broadcast(collection) && collection->slots,
-                      "an object has no first entry");
+        require_sound(
+            object->seen < collection_last_broadcast(collection) && collection->slots &&
+                (*queue_at(&collection->log, object->seen - collection->trimmed))->entry !=
+                    NO_ENTRY,
+            "an object has no first entry");
     else
         archive_unpack(object, state.bytes, (struct archive_form){state.size, fields},
                        saved_version(collection->type), true);
@@ -172,7 +177,9 @@ static void restore_family(struct reader *r) {
     const uint64_t space = get_word(&ahead);
     while (placing.share < placing.last && placing.load + load / 2 > placing.share->until)
         placing.share++;
-    const int rank = id_layout(space) == LAYOUT_RANKS ? (int)(get_word(&ahead) % (uint64_t)world.ranks) : placing.share->rank;
+    const int rank = id_layout(space) == LAYOUT_RANKS
+                         ? (int)(get_word(&ahead) % (uint64_t)world.ranks)
+                         : placing.share->rank;
     placing.load += load;
     if (rank == world.rank) {
         settle_family(r);

@@ -158,13 +158,23 @@ int *image_output_files(size_t *count) {
     return files;
 }
 
-void outputs_close(void) {
+void outputs_give_up(void) {
     for (size_t i = 0; i < outputs.files.count; i++) {
-        close(outputs.files.at[i].file);
+        if (outputs.files.at[i].seekable)
+            close(outputs.files.at[i].file);
+        else
+            vector_add(&outputs.pipes, outputs.files.at[i].file);
         free(outputs.files.at[i].path);
         free(outputs.files.at[i].pending);
     }
     vector_free(&outputs.files);
     table_free(&outputs.positions);
     outputs.deferred = false;
+}
+
+void outputs_close(void) {
+    outputs_give_up();
+    while (outputs.pipes.count)
+        close(outputs.pipes.at[--outputs.pipes.count]);
+    vector_free(&outputs.pipes);
 }

@@ -18,6 +18,7 @@ struct output {
 struct outputs {
     VECTOR(struct output) files;
     struct table positions; /* plus one, by a hash of the path and by inode */
+    VECTOR(int) pipes;      /* given up, but open so that their readers see no end */
     bool deferred;
 };
 
@@ -33,6 +34,9 @@ void output_adopt(const char *path, uint64_t length, struct payload pending);
 /* Writes what is pending, unless that waits for checkpoints. */
 void outputs_tick(void);
 void outputs_commit_all(void);
+
+/* Forgets the files, which another root is to go on with. */
+void outputs_give_up(void);
 void outputs_close(void);
 
 #endif

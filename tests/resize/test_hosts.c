@@ -15,6 +15,7 @@ static void a_drained_host_can_be_switched_off(void **state) {
     change(job, "drain", LIST(HOST_1));
     assert_true(ranks_on(job, HOST_2) == 1 && ranks_on(job, HOST_3) == 2);
     assert_string_equal(job_text(job, "against"), "host");
+    assert_true(host_is_clean(HOST_1));
     host_destroy(HOST_1);
     /* Only a checkpoint that has no part on the first host survives this. */
     host_destroy(HOST_2);
@@ -33,6 +34,9 @@ static void a_job_grows_onto_new_hosts_and_leaves_all_old_ones(void **state) {
                           LIST("cannot use host 10.77.0.9"));
     change(job, "resize", LIST("3", "--hosts", ("localhost," HOST_1 "," HOST_2)));
     assert_true(ranks_on(job, HOST_1) == 1 && ranks_on(job, HOST_2) == 1);
+    change(job, "mask", LIST("001"));
+    change(job, "drain", LIST(HOST_2));
+    assert_true(ranks_on(job, HOST_2) == 0 && job_number(job, "active") == 2);
     change(job, "resize", LIST("2", "--hosts", HOST_3));
     assert_true(ranks_on(job, HOST_3) == 2 && job_number(job, "size") == 2);
     host_destroy(HOST_1);
@@ -40,7 +44,7 @@ static void a_job_grows_onto_new_hosts_and_leaves_all_old_ones(void **state) {
     job_signal(job, "ranks", 0, SIGKILL);
     job_await(job, "recoveries", 1);
     assert_complained(subject_finish(job), "ranks: 2\n");
-    assert_null(stores_leftover());
+    assert_true(host_is_clean(HOST_3));
 }
 
 static void a_host_without_room_is_refused(void **state) {
@@ -48,10 +52,10 @@ static void a_host_without_room_is_refused(void **state) {
     struct job *job =
         START(.ranks = 2, .options = LIST("--hosts", (HOST_1 "," HOST_2), "--no-standby"),
               .command =
-                  LIST("stencil", "--size=1000", "--steps=10000000", "--tern-checkpoint=off"));
+                  LIST("stencil", "--size=2000", "--steps=10000000", "--tern-checkpoint=off"));
     await_progress(job);
     assert_succeeded(RUN(.program = host_rsh(), .env = LIST(text_of("TMPDIR=%s", getenv("TMPDIR"))),
-                         .args = LIST(HOST_1, "mount -o remount,size=12m /dev/shm")));
+                         .args = LIST(HOST_1, "mount -o remount,size=40m /dev/shm")));
     assert_change_refused(job, "drain", LIST(HOST_2), LIST(HOST_1, "too little free memory"));
     await_progress(job);
     assert_int_equal(ranks_on(job, HOST_2), 1);

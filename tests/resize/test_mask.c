@@ -68,6 +68,18 @@ static void a_masked_job_is_saved_without_a_supervisor(void **state) {
     subject_resume(directory, job_number(job, "step"));
 }
 
+static void a_masked_process_passes_sigterm_on(void **state) {
+    (void)state;
+    const char *directory = scratch_folder();
+    struct job *job =
+        SUBJECT(.unsupervised = true, .command = LIST("--tern-checkpoint-dir", directory));
+    await_progress(job);
+    change(job, "mask", LIST("10"));
+    job_signal(job, "ranks", 1, SIGTERM);
+    (void)job_finish(job);
+    subject_resume(directory, job_number(job, "step"));
+}
+
 static void a_mask_outlasts_a_recovery(void **state) {
     (void)state;
     struct job *job = SUBJECT(.ranks = 3, .options = LIST("--min-ranks", "2"));
@@ -138,6 +150,7 @@ int main(void) {
         JOB_TEST(objects_leave_and_come_back),
         JOB_TEST(an_error_ends_masked_processes_too),
         JOB_TEST(a_masked_job_is_saved_without_a_supervisor),
+        JOB_TEST(a_masked_process_passes_sigterm_on),
         JOB_TEST(a_mask_outlasts_a_recovery),
         JOB_TEST(an_embedded_job_gets_its_processes_back_between_runs),
         JOB_TEST(a_storm_of_masks_changes_no_answer),

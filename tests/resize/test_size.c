@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LAUNCH_MICROSECONDS = 700000 };
+
 static void processes_end_and_start(void **state) {
     (void)state;
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
@@ -64,6 +66,23 @@ static void a_crash_in_mid_resize_is_recovered(void **state) {
     assert_complained(subject_finish(job), "ranks: 3\n");
 }
 
+/* The blocked handler is on the second rank, so the root orders the pause before it hears of the
+ * exit. */
+static void an_exit_that_meets_the_handover_holds(void **state) {
+    (void)state;
+    struct job *job =
+        SUBJECT(.ranks = 2, .env = LIST("OBEYS_LAST=1"), .options = LIST("--no-standby"),
+                .command = LIST("--tern-checkpoint=off", "--tern-lb=none"));
+    await_progress(job);
+    subject_block(job);
+    const int resizing = job_request(job, "resize", "\"ranks\":1");
+    usleep(LAUNCH_MICROSECONDS); /* on a slow machine the exit comes earlier, and must hold too */
+    subject_order("exit");
+    subject_withdraw("block");
+    assert_non_null(strstr(answer_on(resizing), "ended first"));
+    subject_ended(job, 7);
+}
+
 static void a_program_states_limits_and_asks_for_a_size(void **state) {
     (void)state;
     struct job *job =
@@ -100,6 +119,7 @@ int main(void) {
         JOB_TEST(processes_end_and_start),
         JOB_TEST(requests_take_turns_whatever_their_clients_do),
         JOB_TEST(a_crash_in_mid_resize_is_recovered),
+        JOB_TEST(an_exit_that_meets_the_handover_holds),
         JOB_TEST(a_program_states_limits_and_asks_for_a_size),
         JOB_TEST(a_scheduled_job_only_shows_its_wish),
     };

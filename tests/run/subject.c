@@ -2,9 +2,9 @@
  *
  * It steps, with a state that it checks, until FOLDER/end exists. While FOLDER/block exists a
  * handler doesn't return, and has made FOLDER/blocked. With FOLDER/flood it prints flood.h's bytes
- * and ends. With FOLDER/wish it asks for 3 ranks, with FOLDER/fail it fails, and with LIMITED
- * set it runs on 2 to 4. FOLDER/agent links to the agent's socket. An action comes in place of all
- * that. */
+ * and ends. With FOLDER/wish it asks for 3 ranks, with FOLDER/fail it fails, with FOLDER/exit it
+ * exits, and with LIMITED set it runs on 2 to 4. FOLDER/agent links to the agent's socket. An
+ * action comes in place of all that. */
 #include "flood.h"
 
 #include <tern.h>
@@ -51,6 +51,8 @@ static int64_t obey(void) {
     usleep(STEP_MICROSECONDS);
     for (; exists("block"); usleep(STEP_MICROSECONDS))
         mkdirat(folder, "blocked", 0700);
+    if (exists("exit"))
+        tern_exit(7);
     if (exists("wish"))
         tern_request_ranks(3);
     if (exists("fail"))
@@ -64,7 +66,7 @@ static int64_t obey(void) {
 static void cell_work(struct cell *cell) {
     cell->step++;
     cell->value += STRIDE + tern_index(0);
-    const int64_t end = tern_index(0) == 0 ? obey() : 0;
+    const int64_t end = tern_index(0) == (getenv("OBEYS_LAST") ? CELLS - 1 : 0) ? obey() : 0;
     tern_allreduce(cell_decide, TERN_MAX, &end);
 }
 

@@ -214,6 +214,11 @@ const char *host_rsh(void) {
     return text_of("%s/enter-host", getenv("TMPDIR"));
 }
 
+bool host_is_clean(const char *host) {
+    const char *pid = read_text(text_of("%s/%s", getenv("TMPDIR"), host));
+    return !path_exists(text_of("/proc/%ld/root%s", strtol(pid, NULL, 10), job_home("")));
+}
+
 static void run_inside(void **state) {
     const char *self = keep(realpath("/proc/self/exe", NULL));
     RUN(.program = "/bin/true", .shm_size = "64k"); /* skips the test if need be */

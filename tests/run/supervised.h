@@ -94,4 +94,7 @@ int job_teardown(void **state);
 int job_test_on_hosts(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
 const char *host_rsh(void);
 
+/* Whether no job has files in its shared memory. */
+bool host_is_clean(const char *host);
+
 #endif

@@ -28,18 +28,13 @@ static void kill_host(struct job *job, size_t index) {
             job_signal(job, "ranks", rank, SIGKILL);
 }
 
-static bool is_clean(const char *host) {
-    const char *pid = read_text(text_of("%s/%s", getenv("TMPDIR"), host));
-    return !path_exists(text_of("/proc/%ld/root%s", strtol(pid, NULL, 10), job_home("")));
-}
-
 static void spare_replaces_a_host_and_then_the_job_shrinks(void **state) {
     (void)state;
     struct job *job =
         SUBJECT(.ranks = 3, .options = LIST("--hosts", (HOST_1 ":2," HOST_2), "--spares", HOST_3));
     await_protection_across_hosts(job);
     assert_string_equal(host_of(job_item(job, "ranks", 1)), HOST_1);
-    assert_false(is_clean(HOST_3));
+    assert_false(host_is_clean(HOST_3));
     kill_host(job, 0);
     job_await(job, "recoveries", 1);
     await_protection_across_hosts(job);
@@ -51,7 +46,7 @@ static void spare_replaces_a_host_and_then_the_job_shrinks(void **state) {
     assert_complained(outcome, "the spare " HOST_3 " takes its place");
     assert_complained(outcome, "leaves 2 ranks");
     assert_complained(outcome, "ranks: 2\n");
-    assert_true(is_clean(HOST_3));
+    assert_true(host_is_clean(HOST_3));
 }
 
 /* The second host's agent is reached through two processes that stand for its connection. */
@@ -82,7 +77,7 @@ static void cut_off_host_ends_its_own_ranks(void **state) {
         kill(pid, SIGSTOP);
     job_await(job, "recoveries", 1);
     assert_true(process_has_ended(stranded));
-    assert_true(is_clean(HOST_2));
+    assert_true(host_is_clean(HOST_2));
     assert_complained(subject_finish(job), "host " HOST_2 " is lost (it doesn't answer)");
 }
 
@@ -101,7 +96,7 @@ static void buddies_copies_complete_a_save(void **state) {
     AWAIT(job, job_status(job) && !strcmp(job_text(job, "state"), "stopping"));
     kill_host(job, 1);
     subject_ended(job, 128 + SIGTERM);
-    assert_true(is_clean(HOST_1));
+    assert_true(host_is_clean(HOST_1));
     subject_resume(directory, 2);
 }
 
@@ -127,7 +122,7 @@ static void output_arrives_whole_past_a_stalled_reader(void **state) {
     const struct outcome *outcome = subject_ended(job, 0);
     assert_complained(outcome, "ranks: 2\n");
     assert_outcome(outcome, !strstr(outcome->err, "tern: "));
-    assert_true(is_clean(HOST_1) && is_clean(HOST_2));
+    assert_true(host_is_clean(HOST_1) && host_is_clean(HOST_2));
 }
 
 int main(int argc, char **argv) {

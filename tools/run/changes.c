@@ -27,9 +27,9 @@ void changes_finish(struct job *job, json_t *answer) {
                                         : "resize as the program asks",
                 field_text(answer, "why"));
     server_answer(&job->server, field_whole(request, "ticket"), answer);
+    job->resize.tries = is_for_program(request) ? job->resize.tries : 0;
     json_array_remove(job->changes, 0);
     job->relayed_to = 0;
-    job->resize.tries = 0;
     loop_hurry(&job->loop);
 }
 

@@ -29,7 +29,7 @@ struct host {
     struct channel channel;
     double heard;
     bool busy; /* with a step of a save */
-    bool leaving, surveyed;
+    bool leaving, asked, surveyed;
     bool vacated; /* its store has yet to be emptied */
     struct room room;
     char why_gone[256];

@@ -19,6 +19,10 @@ static bool is_in_job(const struct share *share) {
     return share->role < ROLE_LOST;
 }
 
+static bool is_drain(const json_t *request) {
+    return !strcmp(field_text(request, "is"), "drain");
+}
+
 static void dismiss_outsiders(struct job *job) {
     EACH_HOST (host, job)
         if (!is_in_job(host->share) && host->state != HOST_GONE && !host->leaving)
@@ -67,9 +71,9 @@ static void begin(struct job *job, const json_t *request) {
             host->share->role = ROLE_LEFT;
             hosts_join(job, host);
         }
-        host->surveyed = false;
-        channel_send(&host->channel, json_pack("{ss}", "is", "survey"));
+        host->surveyed = host->asked = false;
     }
+    loop_hurry(&job->loop);
 }
 
 /* The most state that the plan can hold, and the host that limits it. */
@@ -114,7 +118,11 @@ static void begin_clearing(struct job *job) {
 }
 
 static void survey(struct job *job) {
-    bool moves = false;
+    const struct generation *current = job->current;
+    /* New processes end a mask, which the drain of a mere spare has no reason to. */
+    bool moves = field_whole(current->vitals, "active") < current->ranks &&
+                 (job->resize.partial || !is_drain(json_array_get(job->changes, 0)));
+    bool waiting = false;
     EACH_HOST (host, job) {
         const struct share *planned = planned_for(job, host);
         if (is_in_job(planned) && host->state == HOST_GONE) {
@@ -122,11 +130,16 @@ static void survey(struct job *job) {
                                        *host->why_gone ? host->why_gone : "it is lost"));
             return;
         }
-        if (is_in_job(planned) && !host->surveyed)
-            return;
+        if (is_in_job(planned) && !host->surveyed) {
+            if (!host->asked) /* again, if its agent has been replaced */
+                channel_send(&host->channel, json_pack("{ss}", "is", "survey"));
+            host->asked = waiting = true;
+        }
         moves |= planned->ranks != host->share->ranks;
     }
     const struct host *tightest;
+    if (waiting)
+        return;
     if (!moves) {
         (void)adopt_plan(job);
         begin_clearing(job);
@@ -172,9 +185,9 @@ void resizing_take_handover(struct job *job, double seconds) {
     resize->stopped_at = real_seconds() - seconds;
     generation_add_news(job,
                         json_pack("{ss ss si si}", "event", "resize", "reason",
-                                  !strcmp(field_text(request, "is"), "drain") ? "a host was drained"
-                                  : field_whole(request, "ticket")            ? "it was asked for"
-                                                                              : "the program asked",
+                                  is_drain(request)                ? "a host was drained"
+                                  : field_whole(request, "ticket") ? "it was asked for"
+                                                                   : "the program asked",
                                   "from", from, "to", job->server.ranks),
                         resize->stopped_at);
     json_object_del(job->standing, "mask");
@@ -201,7 +214,7 @@ static bool is_clear(struct job *job) {
     dismiss_outsiders(job);
     bool gone = true;
     EACH_HOST (host, job) {
-        if (host->vacated)
+        if (host->vacated && !host->share->ranks)
             channel_send(&host->channel, json_pack("{ss}", "is", "empty"));
         host->vacated = false;
         gone &= is_in_job(host->share) || host->state == HOST_GONE;
@@ -211,8 +224,7 @@ static bool is_clear(struct job *job) {
 
 static void finish(struct job *job, const json_t *request) {
     const int ranks = policy_ranks(job->options.shares, job->options.hosts);
-    const char *drained =
-        strcmp(field_text(request, "is"), "drain") ? NULL : field_text(request, "host");
+    const char *drained = is_drain(request) ? field_text(request, "host") : NULL;
     job->resize.stage = RESIZE_NONE;
     if (job->resize.partial)
         loop_hurry(&job->loop);

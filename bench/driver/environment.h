@@ -1,0 +1,11 @@
+/* What each MPI is told. */
+#ifndef BENCH_ENVIRONMENT_H
+#define BENCH_ENVIRONMENT_H
+
+#include "command.h"
+#include "machine.h"
+
+/* `hosts` is NULL for a job on one host. `folder` has tern-bench-rsh, for one on two. */
+struct command mpi_environment(const char *folder, const struct machine *hosts, int ranks);
+
+#endif
