@@ -41,6 +41,22 @@ static void a_short_job_passes_a_wide_one_and_failures_free_their_cores(void **s
     assert_int_equal(member_news(&slow, "starts"), SIZE_MAX);
 }
 
+static void a_programs_wish_and_limits_count(void **state) {
+    (void)state;
+    const struct job *queue = queue_start(NULL, LIST("--cores=4"));
+    const struct member limited =
+        queue_subject(LIST("-n1-3", "--prefer=1", "--env=LIMITED=1"), NULL);
+    AWAIT(queue, strstr(queue_command("status", LIST("--json"))->out, "\"least\": 2"));
+    const struct member wishful = queue_subject(LIST("-n1-3", "--prefer=1"), NULL);
+    member_await(&wishful, "starts with size 1");
+    member_touch(&wishful, "wish");
+    member_await(&wishful, "grows from 1 to 2");
+    member_await(&limited, "shrinks from 3 to 2");
+    member_touch(&wishful, "end");
+    member_touch(&limited, "end");
+    assert_succeeded(queue_finish());
+}
+
 /* With `false` for rsh, the first host can't be reached. The job there fails, and frees it. */
 static void a_refused_resize_leaves_the_job_running(void **state) {
     (void)state;
@@ -89,6 +105,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         QUEUE_TEST(an_arrival_takes_cores_and_gives_them_back),
         QUEUE_TEST(a_short_job_passes_a_wide_one_and_failures_free_their_cores),
+        QUEUE_TEST(a_programs_wish_and_limits_count),
         QUEUE_TEST(a_refused_resize_leaves_the_job_running),
         QUEUE_TEST(a_hung_job_holds_up_nobody_and_is_killed),
         QUEUE_TEST(no_signal_leaves_a_job_behind),
