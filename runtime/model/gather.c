@@ -2,6 +2,7 @@
 
 #include "runtime/control/stuck.h"
 #include "runtime/model/send.h"
+#include "runtime/report/trace.h"
 
 #include <inttypes.h>
 
@@ -22,6 +23,7 @@ static struct {
     struct table index; /* of the gathers of objects that have many */
     VECTOR(const void *) payloads;
     VECTOR(size_t) counts;
+    const struct gather *running;
 } gathers;
 
 static struct key index_key(const struct object *object, uint16_t entry, int64_t tag) {
@@ -181,6 +183,7 @@ HOT struct stamp next_stamp(int64_t tag) {
 
 HOT void send_to_known(const struct collection *collection, const tern_entry_ *entry,
                        const tern_ref *to, int64_t tag, struct payload payload) {
+    telemetry_sent_tagged(to->collection_, address_key(*to), payload.size, tag);
     const union value slot = location_slot(collection, address_key(*to));
     struct object *target = slot_object(slot, collection);
     const struct stamp stamp = next_stamp(tag);
@@ -195,6 +198,7 @@ static __attribute__((noinline)) void send_slowly(const tern_entry_ *entry, cons
                                                   int64_t tag, struct payload payload) {
     if (to->collection_ & ADDRESS_ALL)
         fail("tern_send_tagged needs the address of one object, not tern_all");
+    telemetry_sent_tagged(to->collection_, address_key(*to), payload.size, tag);
     const struct stamp stamp = next_stamp(tag);
     send_routed(send_head(MSG_TAGGED, entry, to), META_OF(&stamp), payload);
 }
@@ -204,7 +208,6 @@ void tern_send_tagged_(const tern_entry_ *entry, tern_ref to, int64_t tag, const
     require_context("tern_send_tagged", IN_START | IN_HANDLER);
     const struct payload payload = handler_payload(entry, items, count);
     const struct collection *collection = collection_find(to.collection_);
-    telemetry_sent(to.collection_, address_key(to), payload.size);
     if (unlikely(!collection || collection->type != entry->type || rt.after_always ||
                  payload.size > MSG_INLINE))
         send_slowly(entry, &to, tag, payload);
@@ -260,8 +263,13 @@ void gather_fire(const struct msg *m) {
         if (unlikely(payload.blob))
             handler_lend(blob_retain(payload.blob));
     }
+    gathers.running = gather;
     handler_run(object, entry, gathers.payloads.at, gather->count, gathers.counts.at);
     free_gather(gather);
+}
+
+int64_t trace_running_tag(void) {
+    return gathers.running->tag;
 }
 
 size_t gathers_list(const struct object *object, struct expectation *to) {

@@ -58,11 +58,16 @@ HOT bool handler_run_message(struct object *object, const tern_entry_ *entry, co
 
 struct payload handler_large_payload(const tern_entry_ *entry, const void *items, size_t count);
 
+/* The same for any payload, with a note in the trace if there is one. */
+struct payload trace_payload(const tern_entry_ *entry, const void *items, size_t count);
+
 /* What the running code wants sent to an entry. */
 HOT struct payload handler_payload(const tern_entry_ *entry, const void *items, size_t count) {
     const size_t size = count * entry->item_size;
-    if (unlikely((size | count) > MSG_INLINE || (size && !items)))
-        return handler_large_payload(entry, items, count);
+    if (unlikely((size | count) >= telemetry.large_size || (size && !items)))
+        return trace_payload(entry, items, count);
+    if (size > MSG_INLINE)
+        __builtin_unreachable();
     return (struct payload){items, size, NULL};
 }
 

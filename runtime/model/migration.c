@@ -5,6 +5,7 @@
 #include "runtime/model/broadcast.h"
 #include "runtime/model/gather.h"
 #include "runtime/model/location.h"
+#include "runtime/report/trace.h"
 #include "runtime/telemetry/hooks.h"
 
 /* One object in a message. Its places, its expectations and its state follow, in that order. */
@@ -61,6 +62,7 @@ void migration_send(struct object *object, int rank) {
     struct space *space = object->collection->space;
     const struct key key = object->key;
     struct object *family = location_family(object);
+    struct trace_record *traced = trace_move(TRACE_LEAVE, object);
     size_t size = 0;
     leaving.count = 0;
     for (object = family; object; object = object->sibling) {
@@ -82,6 +84,7 @@ void migration_send(struct object *object, int rank) {
                          .key = key},
             NO_META, payload);
     payload_release(payload);
+    trace_moved(traced, size);
 
     location_left(space, key, rank, leaving.at[0].epoch);
     while (family) {
@@ -148,6 +151,7 @@ void migration_receive(const struct msg *m) {
         location_emptied(space, m->key, epoch);
         return;
     }
+    trace_moved(trace_move(TRACE_ARRIVE, slot.pointer), payload.size);
     location_arrived(space, m->key, m->origin, epoch);
     for (struct object *object = slot.pointer; object; object = object->sibling)
         broadcast_remind(object);

@@ -1,6 +1,7 @@
 #include "runtime/model/send.h"
 
 #include "runtime/model/sequencer.h"
+#include "runtime/report/trace.h"
 
 void send_require_address(const tern_entry_ *entry, uint64_t collection) {
     if (!id_serial(collection))
@@ -23,8 +24,17 @@ void send_routed(struct msg head, struct meta meta, struct payload payload) {
          payload);
 }
 
+static COLD void watch_broadcast(tern_ref to, size_t bytes) {
+    if (telemetry.metering)
+        telemetry_count_rare(to, bytes);
+    if (telemetry.tracing)
+        trace_address(to, 0);
+}
+
 static void send_to(const tern_entry_ *entry, tern_ref to, struct payload payload) {
     if (to.collection_ & ADDRESS_ALL) {
+        if (unlikely(telemetry.metering | telemetry.tracing))
+            watch_broadcast(to, payload.size);
         sequencer_broadcast(entry, to.collection_ & ~ADDRESS_ALL, payload);
         return;
     }

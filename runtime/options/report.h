@@ -1,11 +1,15 @@
 #ifndef RUNTIME_OPTIONS_REPORT_H
 #define RUNTIME_OPTIONS_REPORT_H
 
-#include <stdbool.h>
+#include <limits.h>
+#include <stdint.h>
 
 /* Holds no pointers, and starts zeroed. */
 struct report_options {
-    bool given;
+    char file[PATH_MAX], trace[PATH_MAX];
+    uint64_t trace_mebibytes; /* 0: the default */
 };
+
+enum { TRACE_DEFAULT_MEBIBYTES = 64 };
 
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/telemetry/edges.h"
 
+#include "runtime/report/meter.h"
+#include "runtime/report/trace.h"
 #include "runtime/telemetry/hooks.h"
 
 enum { SAMPLES_A_TICK = 48, MOST_EDGES = 1 << 16, MOST_EDGES_IF_ALL = 1 << 24 };
@@ -11,7 +13,9 @@ static struct {
     VECTOR(struct load_edge) list;
     unsigned rarity; /* one send in 2^rarity is recorded */
     unsigned samples;
-    double steps; /* that the list covers */
+    uint64_t skipped;  /* sends between the last sample and the next */
+    uint64_t deferred; /* the part of the countdown that a trace keeps out of until_edge */
+    double steps;      /* that the list covers */
     uint64_t faded_at;
     bool all;
 } edges;
@@ -40,22 +44,51 @@ static void add(uint64_t from, uint64_t to, size_t bytes) {
     edges.list.at[position - 1].bytes += stands_for * (double)bytes;
 }
 
-void edges_record(uint64_t collection, uint64_t hash, size_t bytes) {
-    const struct collection *to = collection_find(collection);
+static uint64_t sends_left(void) {
+    return telemetry.until_edge + edges.deferred;
+}
+
+static void count_down(uint64_t sends) {
+    telemetry.until_edge = telemetry.tracing ? 1 : sends;
+    edges.deferred = sends - telemetry.until_edge;
+}
+
+void edges_recount(void) {
+    count_down(sends_left());
+}
+
+static COLD void sample(tern_ref address, size_t bytes) {
+    const struct collection *to = collection_find(address.collection_);
     const struct object *from = rt.object;
     if (to && from->collection)
-        add(edges_id(from->collection->space, key_hash(from->key)), edges_id(to->space, hash),
-            bytes);
+        add(edges_id(from->collection->space, key_hash(from->key)),
+            edges_id(to->space, key_hash(address_key(address))), bytes);
+    if (telemetry.metering && bytes <= MSG_INLINE)
+        meter_sent(address, bytes, edges.skipped + 1);
     if (!edges.all && ++edges.samples % SAMPLES_A_TICK == 0)
         edges.rarity++;
     /* A fixed stride would keep hitting the same sends of a regular pattern. */
-    telemetry.until_edge = 1 + random_next(&rt.random) % (((uint64_t)2 << edges.rarity) - 1);
+    edges.skipped = random_next(&rt.random) % (((uint64_t)2 << edges.rarity) - 1);
+    count_down(edges.skipped + 1);
+}
+
+void edges_record(uint64_t collection, uint64_t first, uint64_t second, uint64_t third,
+                  size_t bytes, int64_t tag) {
+    const tern_ref to = {collection, {first, second, third}};
+    if (telemetry.tracing)
+        trace_address(to, tag);
+    if (edges.deferred)
+        count_down(edges.deferred);
+    else
+        sample(to, bytes);
 }
 
 void edges_tick(void) {
     if (edges.rarity && edges.samples < SAMPLES_A_TICK / 4) {
+        const uint64_t left = sends_left();
         edges.rarity--;
-        telemetry.until_edge = (telemetry.until_edge + 1) / 2;
+        edges.skipped -= left / 2;
+        count_down(left - left / 2);
     }
     edges.samples = 0;
 }

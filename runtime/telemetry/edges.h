@@ -13,6 +13,9 @@ static inline uint64_t edges_id(const struct space *space, uint64_t key_hash) {
 /* Adjusts the rate of sampling. */
 void edges_tick(void);
 
+/* After tracing has been turned on or off. */
+void edges_recount(void);
+
 /* The recent traffic a step, to be freed. `steps` have passed since the last call. */
 struct load_edge *edges_take(double steps, size_t *count);
 

@@ -1,6 +1,7 @@
 #include "runtime/telemetry/hooks.h"
 
 #include "runtime/registry.h"
+#include "runtime/report/meter.h"
 #include "runtime/telemetry/capacity.h"
 #include "runtime/telemetry/edges.h"
 #include "runtime/telemetry/summary.h"
@@ -18,6 +19,7 @@ void telemetry_open(void) {
         .work_of_a_tick = clock_tick_seconds,
         .began = rt.now,
         .imbalance = 1,
+        .large_size = MSG_INLINE + 1,
     };
     capacity_open();
     summaries_open();
@@ -44,6 +46,16 @@ struct entry_totals telemetry_all_entries(void) {
         all.calls += telemetry.entries[i].calls;
     }
     return all;
+}
+
+void telemetry_count_rare(tern_ref to, size_t bytes) {
+    meter_sent(to, bytes, 1);
+}
+
+void telemetry_set_tracing(bool on) {
+    telemetry.tracing = on;
+    telemetry.large_size = on ? 0 : MSG_INLINE + 1;
+    edges_recount();
 }
 
 void telemetry_count_balancing_step(void) {

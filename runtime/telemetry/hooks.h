@@ -22,6 +22,8 @@ struct telemetry {
     uint64_t managed;              /* ticks of system messages and housekeeping, outside pauses */
     uint64_t balancing_steps;
     double imbalance;
+    size_t large_size;      /* payloads from this size up take the slow way; all do in a trace */
+    bool metering, tracing; /* for the report, and the trace */
 };
 
 extern HIDDEN struct telemetry telemetry;
@@ -57,11 +59,25 @@ void telemetry_set_load(struct object *object, float load);
 void telemetry_join(const struct object *object);
 void telemetry_leave(const struct object *object);
 
-COLD void edges_record(uint64_t collection, uint64_t key_hash, size_t bytes);
+/* The key comes in words, which stay in registers. */
+void edges_record(uint64_t collection, uint64_t first, uint64_t second, uint64_t third,
+                  size_t bytes, int64_t tag);
+
+/* Counts a send that sampling would misjudge: a large one, or a broadcast. */
+COLD void telemetry_count_rare(tern_ref to, size_t bytes);
+
+HOT void telemetry_sent_tagged(uint64_t collection, struct key key, size_t bytes, int64_t tag) {
+    if (unlikely(!--telemetry.until_edge))
+        edges_record(collection, key.word[0], key.word[1], key.word[2], bytes, tag);
+    if (unlikely(bytes > MSG_INLINE && telemetry.metering))
+        telemetry_count_rare(address_make(collection, key), bytes);
+}
 
 HOT void telemetry_sent(uint64_t collection, struct key key, size_t bytes) {
-    if (unlikely(!--telemetry.until_edge))
-        edges_record(collection, key_hash(key), bytes);
+    telemetry_sent_tagged(collection, key, bytes, 0);
 }
+
+/* Has every send go to the trace, or no longer. */
+void telemetry_set_tracing(bool on);
 
 #endif

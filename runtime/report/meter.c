@@ -1,0 +1,193 @@
+#include "runtime/report/meter.h"
+
+#include "runtime/controller.h"
+#include "runtime/model/location.h"
+#include "runtime/registry.h"
+#include "runtime/report/age.h"
+#include "runtime/report/region.h"
+#include "runtime/telemetry/hooks.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/* Looking for the heaviest object may take a thousandth of the time. */
+static const double SECONDS_AN_OBJECT = 2e-5;
+
+static struct {
+    struct sample *sample;
+    size_t room; /* for rows */
+    double sampled_at, search_due;
+    uint64_t runtime;          /* ticks, at the last sample */
+    struct entry_totals *then; /* likewise */
+    struct counts *sent;       /* by entry, since then */
+    struct counts all_sent;
+    struct table rows; /* of traffic, by rank, plus one */
+    VECTOR(struct row) traffic;
+    struct {
+        double at, joules; /* of the last reading */
+        double celsius, cycles, cycle_seconds, used;
+    } machine;
+    char host[SAMPLE_NAME];
+} meter;
+
+static uint64_t runtime_ticks(void) {
+    return telemetry.paused + telemetry.managed;
+}
+
+static void restart_machine(void) {
+    meter.machine.celsius = meter.machine.used = NAN;
+    meter.machine.cycles = meter.machine.cycle_seconds = 0;
+}
+
+void meter_start(void) {
+    const size_t size = registry.entry_count * sizeof *meter.then;
+    meter.then = memcpy(memory_get(size), telemetry.entries, size);
+    meter.sent = memory_zeroed(registry.entry_count, sizeof *meter.sent);
+    meter.sample = memory_get(sample_size(0));
+    meter.sampled_at = meter.machine.at = age_now();
+    meter.runtime = runtime_ticks();
+    meter.machine.joules = telemetry_reading().joules;
+    restart_machine();
+    (void)gethostname(meter.host, sizeof meter.host - 1);
+    telemetry.metering = true;
+}
+
+void meter_stop(void) {
+    telemetry.metering = false;
+    free(meter.sample);
+    free(meter.then);
+    free(meter.sent);
+    table_free(&meter.rows);
+    vector_free(&meter.traffic);
+    memset(&meter, 0, sizeof meter);
+}
+
+static void count(struct counts *counts, size_t bytes, uint64_t sends) {
+    counts->sends += sends;
+    counts->bytes += sends * bytes;
+}
+
+static struct counts *traffic_to(int rank) {
+    const struct key key = {{(uint64_t)rank}};
+    if (!table_get(&meter.rows, key).number) {
+        vector_add(&meter.traffic, (struct row){.kind = ROW_TRAFFIC, .number = rank});
+        table_set(&meter.rows, key, (union value){meter.traffic.count});
+    }
+    return &meter.traffic.at[table_get(&meter.rows, key).number - 1].counts;
+}
+
+void meter_sent(tern_ref to, size_t bytes, uint64_t sends) {
+    count(&meter.all_sent, bytes, sends);
+    if (context != IN_START)
+        count(&meter.sent[rt.entry->id], bytes, sends);
+    const struct collection *collection =
+        to.collection_ & ADDRESS_ALL ? NULL : collection_find(to.collection_);
+    if (collection) {
+        const struct key key = address_key(to);
+        count(traffic_to(location_rank(collection, key, location_slot(collection, key))), bytes,
+              sends);
+    }
+}
+
+struct counts meter_all_sent(void) {
+    return meter.all_sent;
+}
+
+void meter_read_machine(void) {
+    const struct reading reading = telemetry_reading();
+    const double now = age_now();
+    const double seconds = now - meter.machine.at;
+    const double used = isnan(reading.joules - meter.machine.joules)
+                            ? reading.watts * seconds
+                            : fmax(0, reading.joules - meter.machine.joules);
+    if (!isnan(used))
+        meter.machine.used = fmax(meter.machine.used, 0) + used;
+    if (!isnan(reading.hertz)) {
+        meter.machine.cycles += reading.hertz * seconds;
+        meter.machine.cycle_seconds += seconds;
+    }
+    meter.machine.celsius = fmax(meter.machine.celsius, reading.celsius);
+    meter.machine.joules = reading.joules;
+    meter.machine.at = now;
+}
+
+static void add_row(const struct row *row) {
+    if (meter.sample->row_count == meter.room) {
+        meter.room = 2 * meter.room + 1;
+        meter.sample = memory_resize(meter.sample, sample_size(meter.room));
+    }
+    meter.sample->rows[meter.sample->row_count++] = *row;
+}
+
+static void add_entries(void) {
+    for (size_t id = 1; id < registry.entry_count; id++) {
+        const struct entry_totals now = telemetry.entries[id];
+        struct counts counts = meter.sent[id];
+        counts.calls = now.calls - meter.then[id].calls;
+        counts.seconds = clock_seconds(now.ticks - meter.then[id].ticks);
+        if (counts.calls || counts.sends)
+            add_row(&(struct row){ROW_ENTRY, (int)id, counts, ""});
+        meter.then[id] = now;
+        meter.sent[id] = (struct counts){0};
+    }
+}
+
+static void add_traffic(void) {
+    for (size_t i = 0; i < meter.traffic.count; i++) {
+        struct row *row = &meter.traffic.at[i];
+        if (row->counts.sends)
+            add_row(row);
+        row->counts = (struct counts){0};
+    }
+}
+
+static void find_heaviest(struct sample *sample) {
+    const struct object *heaviest = NULL;
+    TABLE_EACH (row, &directory.live) {
+        const struct collection *collection = row->value.pointer;
+        for (size_t i = 0; i < collection->members.count; i++) {
+            const struct object *object = object_in_turn(collection, i);
+            if (object->flags & OBJECT_STEPPING && (!heaviest || object->load > heaviest->load))
+                heaviest = object;
+        }
+    }
+    if (!heaviest)
+        return;
+    struct text name = {0};
+    object_describe(&name, heaviest);
+    (void)snprintf(sample->heaviest, sizeof sample->heaviest, "%.*s", SAMPLE_NAME - 1, name.chars);
+    sample->heaviest_seconds = heaviest->load;
+}
+
+const struct sample *meter_sample(void) {
+    meter_read_machine();
+    struct sample *sample = meter.sample;
+    *sample = (struct sample){
+        .from = meter.sampled_at,
+        .to = meter.machine.at,
+        .runtime = clock_seconds(runtime_ticks() - meter.runtime),
+        .step_seconds = telemetry.step_work,
+        .celsius = meter.machine.celsius,
+        .hertz =
+            meter.machine.cycles > 0 ? meter.machine.cycles / meter.machine.cycle_seconds : NAN,
+        .joules = meter.machine.used,
+        .objects = telemetry_objects(),
+        .step = telemetry_step(),
+        .process = controller_process(),
+        .ranks = world.ranks,
+        .simulated = telemetry_reading().simulated,
+        .crowded = host.crowded,
+    };
+    memcpy(sample->host, meter.host, sizeof meter.host);
+    if (telemetry.steppers && sample->to >= meter.search_due) {
+        find_heaviest(sample);
+        meter.search_due = sample->to + SECONDS_AN_OBJECT * (double)sample->objects;
+    }
+    meter.sampled_at = sample->to;
+    meter.runtime = runtime_ticks();
+    restart_machine();
+    add_entries();
+    regions_take(add_row);
+    add_traffic();
+    return meter.sample;
+}
