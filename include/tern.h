@@ -20,6 +20,7 @@
 #include "tern/object.h"
 #include "tern/output.h"
 #include "tern/reduce.h"
+#include "tern/region.h"
 #include "tern/send.h"
 #include "tern/task.h"
 
