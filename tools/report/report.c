@@ -1,6 +1,67 @@
+/* `tern report`. */
 #include "tools/command.h"
+#include "tools/report/output.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char HELP[] =
+    "Usage: tern report FILE [FILE] [-o PAGE.html]\n\n"
+    "Says where a job's time went, and what to try. A FILE is what --tern-report or\n"
+    "--tern-trace wrote; give either, or both. A trace adds the critical path.\n\n"
+    "  -o, --output PAGE.html   draw it as one self-contained page instead\n";
+
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a;
+    struct stat b;
+    return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool write_page(const char *path, const struct evidence *evidence, struct problem *problem) {
+    FILE *file = fopen(path, "we");
+    if (file)
+        page_write(file, evidence);
+    const bool written = file && !ferror(file);
+    return (file && !fclose(file) && written) ||
+           problem_set(problem, "cannot write %s: %s", path, strerror(errno));
+}
+
+static int show(char *const *files, const char *page) {
+    struct evidence evidence = {0};
+    struct problem problem;
+    bool good = true;
+    for (; good && *files; files++)
+        good =
+            page && is_same_file(page, *files)
+                ? problem_set(&problem, "the page would replace %s; give -o another name", *files)
+                : evidence_read(&evidence, *files, &problem);
+    if (good && page)
+        good = write_page(page, &evidence, &problem);
+    else if (good)
+        brief_write(stdout, &evidence);
+    evidence_free(&evidence);
+    return good ? EXIT_SUCCESS : command_fail(EXIT_FAILURE, "%s", phrase("%s", problem.text).text);
+}
 
 int report_main(int argc, char **argv) {
-    (void)argc;
-    return command_fail(EXIT_USAGE, "%s is not built yet", *argv);
+    static const struct option known[] = {
+        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    const char *page = NULL;
+    for (int option; (option = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
+        if (option == 'h')
+            return fputs(HELP, stdout) < 0;
+        if (option != 'o')
+            return command_fail(EXIT_USAGE,
+                                option == ':' ? "%s needs the page's path"
+                                              : "report has no option '%s'; see tern report --help",
+                                argv[optind - 1]);
+        page = optarg;
+    }
+    if (optind == argc || argc - optind > 2)
+        return command_fail(EXIT_USAGE,
+                            "report takes a report, a trace, or both; see tern report --help");
+    return show(argv + optind, page);
 }
