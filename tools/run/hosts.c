@@ -25,6 +25,8 @@ static _Noreturn void become_agent(const struct job *job, const struct share *sh
     put_quoted(stream, job->tool);
     fputs(" agent", stream);
     fclose(stream);
+    if (job->launcher.allocation)
+        slurm_exec(share->host, command);
     process_exec((char *[]){job->launcher.rsh, (char *)share->host, command, NULL}, NULL);
 }
 
@@ -66,6 +68,7 @@ void hosts_start(struct job *job) {
         job->head_has_no_store |= host->share->role == ROLE_HEAD && *job->store;
         start(job, host, false);
     }
+    slurm_post_lookout(job);
 }
 
 /* Its role is still that of one that has left, so nothing relies on it yet. */
@@ -182,6 +185,7 @@ void hosts_serve(struct job *job) {
 }
 
 void hosts_advance(struct job *job) {
+    slurm_heed_lookout(job);
     const double period = policy_ping_period(job->options.timeout);
     if (loop_due(&job->loop, job->pinged_at + period)) {
         hosts_send(job, json_pack("{ss sb}", "is", "ping", "measure",

@@ -96,6 +96,12 @@ struct resize {
     double stopped_at, deadline;
 };
 
+/* Slurm is being asked to take nodes back. */
+struct release {
+    json_int_t ticket; /* of the request, or 0 */
+    int answer;
+};
+
 struct job {
     struct run_options options;
     struct program program;
@@ -133,6 +139,8 @@ struct job {
     struct resize resize;
     int resizes;
     double last_resize;
+    struct release release;
+    int lookout; /* from the step that hears Slurm's warnings, or -1 */
 
     char *directory; /* for checkpoints; NULL until the program has said, and empty for none */
     struct protection protection;
@@ -208,6 +216,13 @@ void resizing_call_off(struct job *job);
 void resizing_lose_successor(struct job *job, const char *cause);
 void resizing_take_handover(struct job *job, double seconds);
 void resizing_take_running(struct job *job);
+
+/* slurm_release.c: to be called until it returns true. Sets `*refusal` if Slurm kept the nodes. */
+bool slurm_release(struct job *job, const json_t *request, json_t **refusal);
+
+/* slurm_lookout.c */
+void slurm_post_lookout(struct job *job);
+void slurm_heed_lookout(struct job *job);
 
 /* stopping.c */
 void stopping_begin(struct job *job, const char *directory, bool final);

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LOCK = 3 };
+enum { LOCK = 3, STEP_POLLS = 300, STEP_POLL_MICROSECONDS = 10000 };
 
 /* A child's id can't be reused until its parent has reaped it. */
-static void kill_children(void) {
+static void signal_children(int signal_number) {
     DIR *processes = opendir("/proc");
     if (!processes)
         return;
@@ -21,21 +21,36 @@ static void kill_children(void) {
     for (const struct dirent *entry; (entry = readdir(processes));) {
         const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         if (pid > 0 && process_facts(pid).parent == self)
-            kill(pid, SIGKILL);
+            kill(pid, signal_number);
     }
     closedir(processes);
 }
 
+static bool has_children(void) {
+    pid_t reaped;
+    while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
+        continue;
+    return !reaped;
+}
+
 static void end_descendants(void) {
-    for (;;) {
-        pid_t reaped;
-        while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
-            continue;
-        if (reaped < 0)
-            return;
-        kill_children();
+    while (has_children()) {
+        signal_children(SIGKILL);
         wait(NULL);
     }
+}
+
+/* On SIGTERM, srun kills its step and waits for that. Killed itself, it would leave the step in
+ * Slurm's books while the nodes are handed back. The launcher goes first, so that srun is a child.
+ */
+static void end_step(pid_t launcher) {
+    if (!waitpid(launcher, NULL, WNOHANG)) {
+        kill(launcher, SIGKILL);
+        waitpid(launcher, NULL, 0);
+    }
+    signal_children(SIGTERM);
+    for (int polls = 0; polls < STEP_POLLS && has_children(); polls++)
+        usleep(STEP_POLL_MICROSECONDS);
 }
 
 static int await_launcher(pid_t launcher) {
@@ -65,6 +80,8 @@ static int keep(const struct launch *launch, pid_t supervisor) {
         process_exec(launch->command.at, launch->settings.at);
     }
     const int status = launcher < 0 ? EXIT_FAILURE : await_launcher(launcher);
+    if (launch->has_step && launcher > 0)
+        end_step(launcher);
     end_descendants();
     if (getppid() != supervisor) { /* the agent may have cleared up too early */
         close(LOCK);

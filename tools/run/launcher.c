@@ -91,11 +91,11 @@ bool launcher_find(struct launcher *launcher, const char *version, const char *l
 }
 
 bool launcher_find_rsh(struct launcher *launcher, const char *wanted, struct problem *problem) {
-    const char *name = wanted ? wanted : "ssh";
+    const char *name = wanted ? wanted : launcher->allocation ? "srun" : "ssh";
     launcher->rsh = process_find(name);
     if (!launcher->rsh)
         return problem_set(problem, "cannot find %s, which is needed to reach other hosts", name);
-    return launcher->mpi != MPI_OPEN || !strpbrk(launcher->rsh, " :") ||
+    return launcher->mpi != MPI_OPEN || launcher->allocation || !strpbrk(launcher->rsh, " :") ||
            problem_set(problem, "Open MPI can't use %s, whose path has a space or a colon",
                        launcher->rsh);
 }
@@ -148,8 +148,10 @@ static void plan_open_mpi(struct launch *launch, const char *rsh, const char *fi
 }
 
 static void plan_hydra(struct launch *launch, const char *rsh) {
+    words_add(&launch->command, "-rmk"); /* the hosts are these, whatever a batch system says */
+    words_add(&launch->command, "user");
     words_add(&launch->command, "-launcher");
-    words_add(&launch->command, rsh ? "ssh" : "fork");
+    words_add(&launch->command, launch->has_step ? "slurm" : rsh ? "ssh" : "fork");
     if (rsh) {
         words_add(&launch->command, "-launcher-exec");
         words_add(&launch->command, "%s", rsh);
@@ -182,12 +184,20 @@ struct launch launcher_plan(const struct launcher *launcher, const struct share 
             !(preference->rival && getenv(preference->rival)))
             prefer(&launch, preference->name, preference->value);
     }
+    launch.has_step = launcher->allocation && !alone;
+    struct share *ordered = NULL;
+    if (launch.has_step)
+        shares = ordered =
+            slurm_prepare_launch(launcher->allocation, shares, &hosts, &launch.settings);
+    else
+        slurm_hide(&launch.settings);
+    const char *rsh = alone || launch.has_step ? NULL : launcher->rsh;
     words_add(&launch.command, "%s", launcher->path);
     char *files = formatted("%s/%d", folder, generation);
     if (launcher->mpi == MPI_OPEN)
-        plan_open_mpi(&launch, alone ? NULL : launcher->rsh, files);
+        plan_open_mpi(&launch, rsh, files);
     else
-        plan_hydra(&launch, alone ? NULL : launcher->rsh);
+        plan_hydra(&launch, rsh);
     free(files);
     add_host_list(&launch, shares, hosts, alone);
     words_add(&launch.command, "-n");
@@ -195,5 +205,6 @@ struct launch launcher_plan(const struct launcher *launcher, const struct share 
     words_add(&launch.command, "/bin/sh");
     words_add(&launch.command, "%s/" START_SCRIPT, folder);
     words_add(&launch.command, "%d", generation);
+    free(ordered);
     return launch;
 }

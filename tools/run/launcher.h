@@ -2,15 +2,15 @@
 #ifndef TOOLS_RUN_LAUNCHER_H
 #define TOOLS_RUN_LAUNCHER_H
 
-#include "runtime/link/text.h"
-#include "tools/run/policy.h"
+#include "tools/run/slurm.h"
 
 enum mpi { MPI_UNKNOWN, MPI_OPEN, MPI_HYDRA };
 
 struct launcher {
     enum mpi mpi;
     char *path;
-    char *rsh; /* NULL where the job has only this host */
+    char *rsh;                           /* NULL where the job has only this host */
+    const struct allocation *allocation; /* NULL unless srun takes the place of rsh */
 };
 
 /* `version` and `library` are the program's. `wanted` is the user's choice, or NULL. */
@@ -20,6 +20,7 @@ bool launcher_find_rsh(struct launcher *launcher, const char *wanted, struct pro
 
 struct launch {
     struct words command, settings;
+    bool has_step; /* of Slurm */
 };
 
 /* `folder` is the agents'. */

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define USAGE "run takes -n RANKS and a program; see tern run --help"
+
 enum { DEFAULT_TIMEOUT = 10, LONGEST_TIMEOUT = 86400 };
 static const double SHORTEST_TIMEOUT = 0.2;
 
@@ -42,11 +44,12 @@ static const struct option known[] = {
 void options_print_help(void) {
     printf("Usage: tern run -n RANKS [OPTIONS] PROGRAM [ARGUMENTS]\n\n"
            "Runs a Tern program, and carries it through the loss of processes and hosts.\n\n"
-           "  -n RANKS             how many processes\n"
+           "  -n RANKS             how many processes (under Slurm, the job's tasks)\n"
            "  --job NAME           for tern status and the other commands (the program's name)\n"
-           "  --hosts A,B:2,...    where to run, with the most ranks for a host (this host)\n"
+           "  --hosts A,B:2,...    where to run, with the most ranks for a host (this host,\n"
+           "                       or the nodes of a Slurm allocation)\n"
            "  --spares C,...       hosts that take the place of lost ones\n"
-           "  --rsh PROGRAM        runs a command on another host (ssh)\n"
+           "  --rsh PROGRAM        runs a command on another host (ssh; under Slurm, srun)\n"
            "  --launcher PROGRAM   mpiexec (the one of the program's MPI)\n"
            "  --store DIR          a directory on each host for checkpoint copies (memory)\n"
            "  --timeout SECONDS    after which a silent rank or host is given up (%d)\n"
@@ -134,11 +137,11 @@ static bool set_job(struct run_options *options, const char *given, struct probl
     return good;
 }
 
-static bool take(struct run_options *options, int option, const char *word, int *ranks,
+static bool take(struct run_options *options, int option, const char *word,
                  struct problem *problem) {
     switch (option) {
     case 'n':
-        return read_ranks("-n", optarg, ranks, problem);
+        return read_ranks("-n", optarg, &options->ranks, problem);
     case JOB:
         return set_job(options, optarg, problem);
     case HOSTS:
@@ -198,12 +201,59 @@ static bool name_job(struct run_options *options, struct problem *problem) {
     return true;
 }
 
-static bool place(struct run_options *options, int ranks, struct problem *problem) {
-    bool worker = false, local = false;
-    for (size_t i = 0; i < options->hosts; i++) {
-        worker |= options->shares[i].role == ROLE_WORKER;
-        local |= options->shares[i].local;
+bool options_admit(const struct run_options *options, struct share *share,
+                   struct problem *problem) {
+    const struct allocation *allocation = &options->allocation;
+    size_t at = slurm_find_node(allocation, share->host);
+    for (size_t i = 0; share->local && i < allocation->nodes.count; i++)
+        if (is_this_host(options, allocation->nodes.at[i]))
+            at = i;
+    if (at == allocation->nodes.count)
+        return !allocation->number || options->rsh ||
+               problem_set(problem, "%s is not among the nodes that Slurm job %s holds",
+                           share->host, allocation->id);
+    share->host = allocation->nodes.at[at];
+    if (share->listed && !share->limit)
+        share->ranks = share->limit = allocation->slots[at];
+    return true;
+}
+
+static bool has_worker(const struct run_options *options) {
+    for (size_t i = 0; i < options->hosts; i++)
+        if (options->shares[i].role == ROLE_WORKER)
+            return true;
+    return false;
+}
+
+static bool take_allocation(struct run_options *options, struct problem *problem) {
+    const struct allocation *allocation = &options->allocation;
+    const bool named = has_worker(options);
+    const char *task = getenv("SLURM_PROCID");
+    if (!named && task && strcmp(task, "0") != 0)
+        return problem_set(problem, "tern run starts the ranks itself; run it once, without srun");
+    for (size_t i = 0; !named && i < allocation->nodes.count; i++)
+        if (allocation->slots[i] &&
+            options_find_host(options, allocation->nodes.at[i]) == options->hosts &&
+            !add_host(options, allocation->nodes.at[i], ROLE_WORKER, problem))
+            return false;
+    for (size_t i = 0; i < options->hosts; i++)
+        if (!options_admit(options, &options->shares[i], problem))
+            return false;
+    if (!has_worker(options))
+        return problem_set(problem, "Slurm job %s has no node left for ranks", allocation->id);
+    for (size_t i = 0, all = !options->ranks; all && i < options->hosts; i++) {
+        const int sum = options->ranks + options->shares[i].limit;
+        options->ranks = sum < options->greatest ? sum : options->greatest;
     }
+    return true;
+}
+
+static bool place(struct run_options *options, struct problem *problem) {
+    const int ranks = options->ranks;
+    const bool worker = has_worker(options);
+    bool local = false;
+    for (size_t i = 0; i < options->hosts; i++)
+        local |= options->shares[i].local;
     if (!worker && local)
         return problem_set(problem, "this host can't be a spare unless --hosts names others");
     if (!local)
@@ -212,29 +262,39 @@ static bool place(struct run_options *options, int ranks, struct problem *proble
                                                            .listed = !worker,
                                                            .local = true};
     const int left = policy_place(options->shares, options->hosts, ranks);
-    return !left || problem_set(problem, "--hosts has room for %d ranks, and -n asks for %d",
+    return !left || problem_set(problem, "%s has room for %d ranks, and -n asks for %d",
+                                options->allocation.number ? "the allocation" : "--hosts",
                                 ranks - left, ranks);
 }
 
+bool options_place(struct run_options *options, struct problem *problem) {
+    if (options->allocation.number && !take_allocation(options, problem))
+        return false;
+    if (!options->ranks)
+        return problem_set(problem, USAGE);
+    if (options->ranks < options->least || options->ranks > options->greatest)
+        return problem_set(problem, "-n %d is not within --min-ranks %d and --max-ranks %d",
+                           options->ranks, options->least, options->greatest);
+    return place(options, problem);
+}
+
 bool options_parse(struct run_options *options, int argc, char **argv, struct problem *problem) {
-    int ranks = 0;
     options->timeout = DEFAULT_TIMEOUT;
     options->least = 1;
     options->greatest = MOST_RANKS;
-    if (gethostname(options->this_host, LONGEST_HOST_NAME) ||
-        !is_plain_name(options->this_host, LONGEST_HOST_NAME))
+    if (slurm_this_node())
+        snprintf(options->this_host, sizeof options->this_host, "%s", slurm_this_node());
+    else if (gethostname(options->this_host, LONGEST_HOST_NAME) ||
+             !is_plain_name(options->this_host, LONGEST_HOST_NAME))
         snprintf(options->this_host, sizeof options->this_host, "localhost");
     for (int option, at = optind; (option = getopt_long(argc, argv, "+:hn:", known, NULL)) != -1;
          at = optind)
-        if (!take(options, option, argv[at], &ranks, problem))
+        if (!take(options, option, argv[at], problem))
             return false;
     if (options->help)
         return true;
-    if (!ranks || optind == argc)
-        return problem_set(problem, "run takes -n RANKS and a program; see tern run --help");
-    if (ranks < options->least || ranks > options->greatest)
-        return problem_set(problem, "-n %d is not within --min-ranks %d and --max-ranks %d", ranks,
-                           options->least, options->greatest);
+    if (optind == argc)
+        return problem_set(problem, USAGE);
     options->command = argv + optind;
-    return name_job(options, problem) && place(options, ranks, problem);
+    return name_job(options, problem);
 }

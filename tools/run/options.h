@@ -4,7 +4,7 @@
 
 #include "runtime/link/home.h"
 #include "runtime/link/server.h"
-#include "tools/run/policy.h"
+#include "tools/run/slurm.h"
 
 enum { MOST_HOSTS = 4096, LONGEST_HOST_NAME = 128 };
 
@@ -13,6 +13,8 @@ struct run_options {
     char this_host[LONGEST_HOST_NAME + 1];
     struct share shares[MOST_HOSTS + 1]; /* exactly one is local */
     size_t hosts;
+    struct allocation allocation;
+    int ranks;                          /* 0 for as many as Slurm has room for */
     const char *rsh, *launcher, *store; /* NULL unless given */
     double timeout;
     int least, greatest;
@@ -21,6 +23,12 @@ struct run_options {
 };
 
 bool options_parse(struct run_options *options, int argc, char **argv, struct problem *problem);
+
+/* Gives each host its ranks, once the allocation is known. */
+bool options_place(struct run_options *options, struct problem *problem);
+
+/* Under Slurm: gives a host its node's name, and its slots unless it has a limit already. */
+bool options_admit(const struct run_options *options, struct share *share, struct problem *problem);
 
 /* Adds the hosts of a list as --hosts does. Their names point into it. */
 bool options_add_hosts(struct run_options *options, char *list, enum role role,

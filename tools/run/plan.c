@@ -3,8 +3,10 @@
 
 #include <string.h>
 
-static bool take_host(struct job *job, const struct share *named, struct problem *problem) {
+static bool take_host(struct job *job, struct share *named, struct problem *problem) {
     struct run_options *options = &job->options;
+    if (!options_admit(options, named, problem))
+        return false;
     const size_t at = options_find_host(options, named->host);
     if (at == options->hosts) {
         if (at >= MOST_HOSTS)
@@ -67,6 +69,9 @@ static bool plan_drain(struct job *job, const json_t *request, struct problem *p
                            "tern run itself is on %s, so the job can't outlive it; move the ranks "
                            "with tern resize --hosts, or save the job with tern stop",
                            name);
+    if (field_flag(request, "release") && job->options.allocation.number &&
+        !strcasecmp(name, job->options.allocation.batch_host))
+        return problem_set(problem, "%s is the batch host, which Slurm doesn't take back", name);
     return !policy_drain(job->resize.planned, job->options.hosts, at, job->least) ||
            problem_set(problem,
                        "the other hosts have no room for the job, which needs %d rank%s; add some "

@@ -30,6 +30,8 @@ static bool check_utf8(const char *path, struct problem *problem) {
 
 static bool prepare(struct job *job, struct problem *problem) {
     const struct run_options *options = &job->options;
+    if (options->allocation.number && !options->rsh)
+        job->launcher.allocation = &options->allocation;
     job->store = absolute_path(options->store ? options->store : "");
     job->tool = realpath("/proc/self/exe", NULL);
     if (!job->tool)
@@ -84,6 +86,10 @@ int run_main(int argc, char **argv) {
     }
     fill_standard_descriptors();
     signal(SIGCHLD, SIG_DFL);
+    if (!slurm_find(&job.options.allocation, &problem))
+        return command_fail(EXIT_FAILURE, "%s", problem.text);
+    if (!options_place(&job.options, &problem))
+        return command_fail(EXIT_USAGE, "%s", problem.text);
     if (job.options.hosts > 1)
         raise_descriptor_limit();
     if (!prepare(&job, &problem))
