@@ -66,6 +66,8 @@ char *program_script(const struct program *program, char *const *command, const 
             put_command(script, "\nexport", *setting);
     fprintf(script, "\nexport TERN_JOB=%s TERN_AGENT=%s/" AGENT_SOCKET " TERN_GENERATION=\"$1\"\n",
             job, folder);
+    /* The folder's token, which tells this run's files from an earlier one's. */
+    fprintf(script, "export TERN_LAUNCH=%s\n", base_name(folder) + 1);
     put_command(script, "exec", pinned);
     for (char *const *word = command + 1; *word; word++)
         put_command(script, "", *word);

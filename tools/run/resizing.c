@@ -235,6 +235,16 @@ static void finish(struct job *job, const json_t *request) {
         changes_finish(job, server_done("the job has %d rank%s", ranks, ranks == 1 ? "" : "s"));
 }
 
+static void release_and_finish(struct job *job, const json_t *request) {
+    json_t *refusal = NULL;
+    if (!slurm_release(job, request, &refusal))
+        return;
+    if (refusal)
+        refuse(job, refusal);
+    else
+        finish(job, request);
+}
+
 void resizing_advance(struct job *job, const json_t *request) {
     const struct resize *resize = &job->resize;
     const struct generation *current = job->current;
@@ -249,5 +259,5 @@ void resizing_advance(struct job *job, const json_t *request) {
     else if (resize->stage == RESIZE_LAUNCHING && generation_is_ready(job->successor))
         ask_for_handover(job);
     else if (resize->stage == RESIZE_CLEARING && is_clear(job))
-        finish(job, request);
+        release_and_finish(job, request);
 }

@@ -16,8 +16,7 @@ static const char UNFITTING[] =
 
 static void add_step_settings(struct words *settings) {
     static const char *const sharing[] = {"SLURM_OVERLAP=1", "SLURM_MEM_PER_NODE=0",
-                                          "SLURM_CPU_BIND=none", "SLURM_MPI_TYPE=none",
-                                          "SLURM_EXPORT_ENV=ALL"};
+                                          "SLURM_MPI_TYPE=none", "SLURM_EXPORT_ENV=ALL"};
     for (char **setting = environ; *setting; setting++)
         if (!fnmatch(UNFITTING, *setting, FNM_EXTMATCH))
             words_add(settings, "%.*s", (int)strcspn(*setting, "="), *setting);
@@ -33,7 +32,12 @@ void slurm_exec(const char *node, const char *command) {
                  settings.at);
 }
 
-/* Open MPI reads its hosts and their slots from these. */
+static void add_srun_nodes(struct words *settings, const char *name, const char *nodes) {
+    const char *own = getenv(name);
+    words_add(settings, "%s=%s%s--nodelist=%s", name, own ? own : "", own ? " " : "", nodes);
+}
+
+/* Open MPI takes these for the whole allocation, and so may name no nodes to srun by itself. */
 static void add_host_settings(struct words *settings, const struct share *shares, size_t hosts) {
     char *names = NULL, *counts = NULL;
     size_t sizes[2];
@@ -47,6 +51,8 @@ static void add_host_settings(struct words *settings, const struct share *shares
     fclose(count_stream);
     words_add(settings, "SLURM_NODELIST=%s", names);
     words_add(settings, "SLURM_TASKS_PER_NODE=%s", counts);
+    add_srun_nodes(settings, "OMPI_MCA_plm_slurm_args", names);
+    add_srun_nodes(settings, "PRTE_MCA_plm_slurm_args", names);
     free(names);
     free(counts);
 }
@@ -65,6 +71,7 @@ struct share *slurm_prepare_launch(const struct allocation *allocation, const st
             ordered[(*hosts)++] = ordered[i];
     add_step_settings(settings);
     add_host_settings(settings, ordered, *hosts);
+    words_add(settings, "SLURM_CPU_BIND=none");
     words_add(settings, "SLURM_JOBID=%lld", allocation->number);
     return ordered;
 }
