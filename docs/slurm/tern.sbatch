@@ -28,11 +28,11 @@ wait "$run"
 status=$?
 trap '' TERM USR1
 
-# A job that has saved itself on a warning would otherwise count as ended. `tern stop` and `scancel`
-# do end it.
-if ((status == 143)); then
-    read -r state preempted < <(squeue --noheader --jobs="$id" --Format=State,PreemptTime)
-    if [[ $state == RUNNING ]] && { $out_of_time || [[ $preempted == *[0-9]* ]]; }; then
+# A job that leaves on a warning would count as ended. One that is out of time and couldn't save
+# itself might never get further. `tern stop` and `scancel` are meant to end it.
+if ((status != 0)); then
+    read -r state preempted < <(squeue --noheader --all --jobs="$id" --Format=State,PreemptTime)
+    if [[ $state == RUNNING && ($preempted == *[0-9]* || ($out_of_time == true && $status == 143)) ]]; then
         scontrol requeue "$id"
     fi
 fi
