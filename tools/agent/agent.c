@@ -1,6 +1,7 @@
 #include "tools/agent/agent.h"
 
 #include "ft/headroom.h"
+#include "power/journal.h"
 #include "tools/command.h"
 #include "tools/job/process.h"
 
@@ -105,6 +106,7 @@ static void end_ranks(struct agent *agent) {
         turn(agent);
     }
     ranks_free(agent);
+    (void)journal_restore_dead(NULL);
 }
 
 int agent_main(int argc, char **argv) {

@@ -1,6 +1,7 @@
 /* The ranks on this host, of every generation, from their connection until their process ends. */
 #include "tools/agent/agent.h"
 
+#include "power/journal.h"
 #include "runtime/link/socket.h"
 #include "tools/job/process.h"
 
@@ -128,6 +129,7 @@ void ranks_serve(struct agent *agent) {
         if (rank->exited) {
             report(agent, rank, json_pack("{ss}", "is", "exited"));
             forget(link);
+            (void)journal_restore_dead(NULL);
         } else {
             check_pulse(agent, rank);
             link = &rank->next;

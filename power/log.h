@@ -1,0 +1,19 @@
+/* --tern-power-log: a CSV file for each chip, with a row for each sample. */
+#ifndef POWER_LOG_H
+#define POWER_LOG_H
+
+#include "power/platform.h"
+
+/* About the seconds that ended at `time`. */
+struct log_row {
+    double time, seconds;
+    struct measurement measured;
+    double speed, allowance;
+    bool vacated, simulated;
+};
+
+/* Returns NULL and sets errno if it fails. */
+FILE *log_open(const char *folder, int process, bool appending);
+void log_add(FILE *log, const struct log_row *row);
+
+#endif
