@@ -1,6 +1,7 @@
 /* `tern sched run`: checks what it was given and claims the queue's name. queue.c does the rest. */
 #include "tools/command.h"
 #include "tools/job/process.h"
+#include "tools/run/slurm.h"
 #include "tools/sched/core/lines.h"
 #include "tools/sched/core/options.h"
 #include "tools/sched/queue.h"
@@ -34,8 +35,9 @@ static const struct option known[] = {
     {0},
 };
 
-static bool use_this_host(struct machine *machine, int cores, struct problem *problem) {
-    char *list = formatted("localhost:%d", cores);
+static bool use_host(struct machine *machine, const char *name, int cores,
+                     struct problem *problem) {
+    char *list = formatted("%s:%d", name, cores);
     const bool good = machine_add(machine, list, problem);
     free(list);
     return good;
@@ -47,7 +49,7 @@ static bool take_machine(struct machine *machine, int option, struct problem *pr
         return problem_set(problem, "give one --cores or one --hosts");
     return option == HOSTS ? machine_add(machine, optarg, problem)
                            : read_count("--cores", optarg, MOST_NODE_CORES, &cores, problem) &&
-                                 use_this_host(machine, cores, problem);
+                                 use_host(machine, "localhost", cores, problem);
 }
 
 static bool take(struct queue *queue, int option, struct problem *problem) {
@@ -90,10 +92,19 @@ static bool take(struct queue *queue, int option, struct problem *problem) {
 }
 
 static bool find_machine(struct machine *machine, struct problem *problem) {
+    static struct allocation allocation;
+    if (!slurm_find(&allocation, problem))
+        return false;
+    for (size_t i = 0; i < allocation.nodes.count; i++)
+        if (allocation.slots[i] &&
+            !use_host(machine, allocation.nodes.at[i], allocation.slots[i], problem))
+            return false;
+    if (machine->count)
+        return true;
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed))
         return problem_set(problem, "cannot count this host's processors; give --cores");
-    return use_this_host(machine, CPU_COUNT(&allowed), problem);
+    return use_host(machine, "localhost", CPU_COUNT(&allowed), problem);
 }
 
 static bool read_jobs(struct queue *queue, const char *path, struct problem *problem) {

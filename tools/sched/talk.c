@@ -1,5 +1,6 @@
 /* Requests to running jobs, as in docs/protocol.md. Nothing here waits for an answer. */
 #include "tools/control/request.h"
+#include "tools/run/slurm.h"
 #include "tools/sched/queue.h"
 
 #include <math.h>
@@ -56,6 +57,13 @@ void talk_poll(struct queue *queue, struct task *task) {
         channel_watch(&talk->channel, &queue->loop);
 }
 
+/* Under Slurm a job calls this host by its node's name, whatever it was told. */
+static struct node *node_named(const struct machine *machine, const char *name) {
+    struct node *node = machine_find(machine, name);
+    const char *here = slurm_this_node();
+    return node || !here || strcmp(name, here) != 0 ? node : machine_find(machine, "localhost");
+}
+
 /* The job knows best: it may have lost a host, or been resized by its owner. */
 static void take_hosts(struct queue *queue, struct task *task, const json_t *hosts) {
     const struct machine *machine = &queue->machine;
@@ -63,7 +71,7 @@ static void take_hosts(struct queue *queue, struct task *task, const json_t *hos
     memset(task->placed, 0, machine->count * sizeof *task->placed);
     for (size_t i = 0; i < json_array_size(hosts); i++) {
         const json_t *host = json_array_get(hosts, i);
-        struct node *node = machine_find(machine, field_text(host, "host"));
+        struct node *node = node_named(machine, field_text(host, "host"));
         if (!node)
             continue;
         task->placed[node - machine->nodes] = (int)field_whole(host, "ranks");
