@@ -2,6 +2,8 @@
 
 #include "runtime/base/hints.h"
 
+#include <math.h>
+
 /* For this many steps' time nobody has read in the stretches, when all have left them. */
 static const double QUIET_STEPS = 1.5;
 
@@ -80,6 +82,9 @@ struct timing laps_timing(const struct laps *laps) {
         keep_later(&last, laps->heads[i]);
         keep_later(&last, laps->bodies[i]);
     }
+    /* A far quicker value may be over before its power is sampled, which then hardly matters. */
+    if (isnan(timing.joules[DURING]) && OVERRUN * timing.seconds[DURING] < timing.seconds[BEFORE])
+        timing.joules[DURING] = timing.seconds[DURING] * laps->watts[BEFORE];
     const double pace = timing.seconds[AFTER] > 0 ? timing.seconds[AFTER] : timing.pace;
     timing.unfinished = last.made && laps->latest.time - last.time < QUIET_STEPS * pace;
     return timing;

@@ -5,6 +5,6 @@
 #include "supervised.h"
 
 /* Checks the job's events up to the end of a search of `gear` that gains. Returns the value. */
-json_int_t await_settled(const struct job *job, const char *goal);
+json_int_t await_settled(const struct job *job);
 
 #endif

@@ -127,7 +127,7 @@ static void a_better_value_is_found_and_survives_a_restart(void **state) {
               .command = LIST("tuning-ring", folder, FOR_EVER, "--tern-knob=dial=5", EAGER,
                               text_of("--tern-checkpoint-dir=%s/saved", folder)));
     job_await(job, "step", 1);
-    assert_true(await_settled(job, "time") >= 8);
+    assert_true(await_settled(job) >= 8);
     const char *saved = stop_to_disk(job);
 
     const struct outcome *o = RUN(.program = "tuning-ring", .ranks = 2,
@@ -151,6 +151,27 @@ static void a_lasting_change_starts_a_search(void **state) {
     assert_int_equal(rmdir(text_of("%s/slow", folder)), 0);
     job_await_text(job, "since steps have become quicker");
     finish(job);
+}
+
+static void energy_is_searched_and_a_new_cap_starts_a_search(void **state) {
+    (void)state;
+    struct job *job = START(.ranks = 2, .command = LIST("tuning-ring", steering("gear"), FOR_EVER,
+                                                        "--tern-knob=dial=5", "--tern-tune=energy",
+                                                        "--tern-platform=sim", EAGER));
+    job_await_text(job, "improved gear=");
+    job_await_text(job, "less energy");
+    assert_succeeded(job_command(job, "power", LIST("--cap", "500")));
+    job_await_text(job, "since the power cap has changed");
+    finish(job);
+}
+
+static void energy_is_refused_on_a_machine_without_a_meter(void **state) {
+    (void)state;
+    if (paths_matching("/sys/class/powercap/*/energy_uj").count ||
+        paths_matching("/sys/class/hwmon/*/energy*_input").count)
+        skip();
+    assert_refused(RUN(RING("0", "--tern-tune=energy"), .ranks = 2),
+                   "tern: ", LIST("energy can't be measured"));
 }
 
 static void flags_fix_knobs_or_switch_the_search_off(void **state) {
@@ -230,6 +251,8 @@ int main(void) {
         JOB_TEST(values_agree_across_recoveries),
         JOB_TEST(a_better_value_is_found_and_survives_a_restart),
         JOB_TEST(a_lasting_change_starts_a_search),
+        JOB_TEST(energy_is_searched_and_a_new_cap_starts_a_search),
+        cmocka_unit_test(energy_is_refused_on_a_machine_without_a_meter),
         cmocka_unit_test(flags_fix_knobs_or_switch_the_search_off),
         cmocka_unit_test(a_second_run_starts_at_the_last_value_unless_objects_remain),
         cmocka_unit_test(mistakes_are_refused),

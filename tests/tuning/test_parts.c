@@ -4,6 +4,7 @@
 #include "runtime/tuning/laps.h"
 #include "tests/unit/unit.h"
 
+#include <math.h>
 #include <string.h>
 
 static const tern_knob_ TILE = {.name = "tile", .least = 2, .most = 50, .start = 10};
@@ -191,6 +192,20 @@ TEST(a_very_slow_trial_is_given_up) {
     }
 }
 
+TEST(only_a_far_quicker_trial_can_do_without_its_power) {
+    const double paces[] = {0.1, 0.9};
+    for (size_t i = 0; i < COUNT_OF(paces); i++) {
+        struct laps laps = {.watts = {10, NAN, 10}};
+        double time = 0;
+        for (uint64_t step = 100; step < 140; step++) {
+            laps_note(&laps, (struct course){100, 10, true}, step, time);
+            time += step >= 110 && step < 120 ? paces[i] : 1;
+        }
+        const double joules = laps_timing(&laps).joules[DURING];
+        assert_true(i ? isnan(joules) : fabs(joules - 1) < 1e-6);
+    }
+}
+
 static bool flags_are_good(struct options *options, const char *first, const char *second) {
     char *argv[] = {"program", (char *)first, (char *)second, NULL};
     int argc = second ? 3 : 2;
@@ -241,6 +256,7 @@ int main(void) {
         cmocka_unit_test(each_stretch_is_timed_apart_from_the_others),
         cmocka_unit_test(late_objects_and_rare_readings_are_noticed),
         cmocka_unit_test(a_very_slow_trial_is_given_up),
+        cmocka_unit_test(only_a_far_quicker_trial_can_do_without_its_power),
         cmocka_unit_test(settings_add_up_and_the_last_of_a_knob_holds),
         cmocka_unit_test(bad_flags_are_refused),
     };
