@@ -1,6 +1,7 @@
 #include "runtime/model/timer.h"
 
 #include "runtime/model/send.h"
+#include "runtime/report/trace.h"
 
 uint64_t timers_due = UINT64_MAX;
 
@@ -25,6 +26,8 @@ void tern_send_after_(const tern_entry_ *entry, tern_ref to, double seconds, con
     struct msg head = send_head(MSG_SEND, entry, &to);
     head.priority = rt.priority;
     timers_add(msg_new(head, NO_META, handler_payload(entry, items, count)), seconds);
+    if (telemetry.tracing)
+        trace_address(to, 0);
 }
 
 void timers_fire(void) {
