@@ -90,7 +90,7 @@ static const char *style_of(const char *kind) {
 
 static void draw_lane(FILE *to, const struct axis *axis, const char *kind, double y) {
     svg_label(to, PLOT_LEFT - MARGIN, y + LANE_HEIGHT / 2.0, "end", phrase("%.12s", kind));
-    svg_box(to, PLOT_LEFT, y + LANE_HEIGHT / 2.0, PLOT_WIDTH, 0.6, "grid", NULL);
+    svg_box(to, PLOT_LEFT, y + LANE_HEIGHT / 2.0, PLOT_WIDTH, 1, "grid", NULL);
     for (size_t i = 0; i < json_array_size(axis->events); i++) {
         const json_t *event = json_array_get(axis->events, i);
         if (strcmp(field_text(event, "event"), kind) != 0)
@@ -98,7 +98,8 @@ static void draw_lane(FILE *to, const struct axis *axis, const char *kind, doubl
         const double at = field_real(event, "at");
         const double seconds = field_real(event, "seconds");
         const double width = fmax(x_at(axis, at) - x_at(axis, at - seconds), 2.5);
-        svg_box(to, x_at(axis, at) - width, y + 2, width, LANE_HEIGHT - 4, style_of(kind),
+        svg_box(to, fmax(x_at(axis, at) - width, PLOT_LEFT), y + 2, width, LANE_HEIGHT - 4,
+                style_of(kind),
                 phrase("%s at %s, %s: %s; %s", kind, as_time(at).text, as_time(seconds).text,
                        field_text(event, "reason"), as_details(event).text)
                     .text);
@@ -230,8 +231,10 @@ static void draw_plot(FILE *to, const struct axis *axis, const struct plot *plot
     svg_open(to, SVG_WIDTH, MARGIN + LINE_HEIGHT + AXIS_HEIGHT, plot->title);
     for (int i = 0; low + i * step < high + step / 2; i++) {
         const double y = MARGIN + LINE_HEIGHT * (1 - i * step / (high - low));
-        svg_box(to, PLOT_LEFT, y - 0.4, PLOT_WIDTH, 0.8, "grid", NULL);
-        svg_label(to, PLOT_LEFT - MARGIN, y, "end", phrase("%g%s", low + i * step, plot->unit));
+        svg_box(to, PLOT_LEFT, y - 0.5, PLOT_WIDTH, 1, "grid", NULL);
+        svg_label(to, PLOT_LEFT - MARGIN, y, "end",
+                  step >= 1000 ? as_measure(low + i * step, plot->unit)
+                               : phrase("%g %s", low + i * step, plot->unit));
     }
     draw_breaks(to, axis, MARGIN, LINE_HEIGHT);
     for (size_t i = 0; i < count; i++)
@@ -258,9 +261,9 @@ static void draw_extremes(FILE *to, const struct axis *axis) {
 void chart_series(FILE *to, const json_t *report) {
     static const struct plot plots[] = {
         {"Imbalance", "imbalance", "", 1, 1, 0.2},
-        {"Temperature of the hottest chip", "max_temp_c", " °C", 1, NAN, 10},
-        {"Power", "power_w", " W", 1, 0, 1},
-        {"Mean frequency", "mean_frequency_hz", " GHz", 1e-9, 0, 1}};
+        {"Temperature of the hottest chip", "max_temp_c", "°C", 1, NAN, 10},
+        {"Power", "power_w", "W", 1, 0, 1},
+        {"Mean frequency", "mean_frequency_hz", "GHz", 1e-9, 0, 1}};
     const struct axis axis = axis_of(report);
     const char *label = field_flag(json_object_get(report, "totals"), "simulated")
                             ? "<span class='label'>simulated</span>"

@@ -150,16 +150,19 @@ static struct finding one_heavy_object(const struct facts *facts) {
 static struct finding uneven_load(const struct facts *facts) {
     if (lost_to_imbalance(facts) < NOTABLE_LOSS)
         return NOTHING;
-    const bool off = !strcmp(field_text(facts->report, "strategy"), "none");
+    const char *advice = "Use more objects, or try another --tern-lb or --tern-lb-period. "
+                         "--tern-lb-log says why the balancer did no more.";
+    if (!strcmp(field_text(facts->report, "strategy"), "none"))
+        advice = "Balancing was off: leave out --tern-lb=none.";
+    else if (field_real(facts->report, "step") <= 0)
+        advice = "Divide the work more finely. If it comes in iterations, mark them with "
+                 "tern_step, so that the balancer can foresee it.";
     return (struct finding){
         "The load was uneven",
         phrase("The busiest rank had %.2f times the mean load, which left about %s of the ranks' "
                "time idle.",
                facts->imbalance, as_percent(lost_to_imbalance(facts)).text),
-        off ? "Balancing was off: leave out --tern-lb=none."
-            : "Mark steps with tern_step, and use more objects. --tern-lb-log says why the "
-              "balancer did no more.",
-        lost_to_imbalance(facts)};
+        advice, lost_to_imbalance(facts)};
 }
 
 static struct finding communication(const struct facts *facts) {
@@ -176,22 +179,27 @@ static struct finding communication(const struct facts *facts) {
         loss};
 }
 
+static struct phrase held_up(const char *by, double seconds) {
+    return seconds > 0 ? phrase(" %s held the program up for %s.", by, as_time(seconds).text)
+                       : (struct phrase){""};
+}
+
 static struct finding overhead(const struct facts *facts) {
     const double loss = share_of(field_real(facts->totals, "runtime"), facts->seconds);
     if (loss < NOTABLE_OVERHEAD)
         return NOTHING;
     const double balancing = field_real(events_of(facts, "balance"), "seconds");
     const double saving = field_real(events_of(facts, "checkpoint"), "seconds");
-    const char *advice = "The rest is reductions, broadcasts, moves and traces: use fewer of them.";
+    const char *advice =
+        "Much of that is reductions, broadcasts and moves, or writing a trace: use fewer of them.";
     if (fmax(balancing, saving) * facts->ranks > loss * facts->seconds / 3)
         advice = balancing > saving
                      ? "Balance less often with --tern-lb-period, or serialise less state."
                      : "Checkpoint less often with --tern-checkpoint, or serialise less state.";
     return (struct finding){"Tern itself took time",
-                            phrase("It used %s of the ranks' time. Balancing held the program up "
-                                   "for %s, and checkpoints for %s.",
-                                   as_percent(loss).text, as_time(balancing).text,
-                                   as_time(saving).text),
+                            phrase("It used %s of the ranks' time.%s%s", as_percent(loss).text,
+                                   held_up("Balancing", balancing).text,
+                                   held_up("Checkpoints", saving).text),
                             advice, loss};
 }
 

@@ -182,7 +182,9 @@ struct sheet sheet_of_job(const json_t *report) {
     const double joules = figure(totals, "energy_j");
     add_figure(&sheet, 0, "time", "", as_time(field_real(report, "seconds")));
     add_figure(&sheet, 0, "ranks", "",
-               active == ever ? as_count((double)ever) : phrase("%zu of %zu", active, ever));
+               active == ever ? as_count((double)ever)
+                              : phrase("%s of %s", as_count((double)active).text,
+                                       as_count((double)ever).text));
     add_figure(&sheet, step > 0 ? step : NAN, "steps", "", as_count(step));
     add_figure(&sheet, 0, "busy", "", as_percent(part_of(totals, "busy")));
     add_figure(&sheet, 0, "idle", "", as_percent(part_of(totals, "idle")));
