@@ -1,6 +1,7 @@
 #include "runtime/transport/world.h"
 
 #include "runtime/base/memory.h"
+#include "runtime/transport/farewell.h"
 
 #include <dlfcn.h>
 #include <jansson.h>
@@ -65,14 +66,9 @@ int world_identify(void) {
     return !written;
 }
 
-/* MPICH 4 over UCX and TCP often hangs in MPI_Finalize unless all ranks have stopped polling first.
- */
 static void finalise(void) {
-#ifdef MPICH
-    if (spans_hosts)
-        usleep(50000);
-#endif
-    MPI_Finalize();
+    if (!spans_hosts || !farewell_without_mpi())
+        MPI_Finalize();
 }
 
 void world_finish(void) {
@@ -101,7 +97,8 @@ void world_open(int handle) {
 
 void world_regroup(const char *roster, int32_t epoch) {
     free(world.members);
-    world.members = strchr(roster, '0') ? memory_zeroed((size_t)world.processes, sizeof *world.members) : NULL;
+    world.members =
+        strchr(roster, '0') ? memory_zeroed((size_t)world.processes, sizeof *world.members) : NULL;
     world.epoch = epoch;
     world.rank = -1;
     world.ranks = world.mate_count = 0;

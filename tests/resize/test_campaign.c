@@ -98,6 +98,7 @@ static const struct outcome *run_changed(enum app_name app) {
     command[count] = text_of("--tern-lb=%s", strategies[below(4)]);
     struct job *job =
         START(.ranks = 3, .command = command,
+              .env = campaign.on_hosts ? NULL : LIST("OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm"),
               .options =
                   campaign.on_hosts ? LIST("--hosts", (HOST_1 "," HOST_2 "," HOST_3)) : NULL);
     while (is_running(job))
