@@ -25,7 +25,7 @@ static const char usage[] =
     "  --quick         check results at tiny sizes; the times mean nothing\n"
     "  --tern-only     leave out the peers\n"
     "  --verbose       show each command and its output\n"
-    "  --data DIR      recorded loads and graphs for the group `planning`\n"
+    "  --data DIR      loads, graphs and traces for the groups `planning` and `scheduling`\n"
     "  --far NS        cores count as far apart above this cache-line time (default 130)\n"
     "  --deadline S    seconds that one run may take (default 60)\n"
     "  --side WHICH    be a rank of one side of a case, for a profiler; the last option\n"

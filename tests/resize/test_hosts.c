@@ -28,7 +28,9 @@ static void a_drained_host_can_be_switched_off(void **state) {
 
 static void a_job_grows_onto_new_hosts_and_leaves_all_old_ones(void **state) {
     (void)state;
-    struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"));
+    /* UCX would take the bridge's ports for links of their own. */
+    struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
+                              .env = LIST("UCX_NET_DEVICES=eth0,bridge0", "UCX_LOG_LEVEL=error"));
     await_progress(job);
     assert_change_refused(job, "resize", LIST("2", "--hosts", (HOST_1 ",10.77.0.9")),
                           LIST("cannot use host 10.77.0.9"));

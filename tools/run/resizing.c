@@ -45,9 +45,12 @@ static void refuse(struct job *job, json_t *refusal) {
 }
 
 void resizing_lose_successor(struct job *job, const char *cause) {
+    char *log = generation_log(job->successor, 1);
     generation_retire(job, &job->successor);
     if (job->resize.stage == RESIZE_LAUNCHING && job->resize.tries >= MOST_TRIES / 2)
-        refuse(job, server_refusal("the new ranks could not be launched: %s", cause));
+        refuse(job, server_refusal("the new ranks could not be launched: %s%s%.800s", cause,
+                                   *trim(log) ? "\n" : "", trim(log)));
+    free(log);
 }
 
 static void begin(struct job *job, const json_t *request) {
