@@ -146,9 +146,13 @@ static void start(const json_t *saved) {
             check(&state.trace, destination_problem(state.trace.path));
     }
     collective_share(state.launch, sizeof state.launch);
-    age_agree(age);
+    const double began = age_date();
     if (state.trace.path)
         start_trace(saved);
+    /* A new job is born after these preparations. */
+    age_agree(age > 0 ? age + fmax(age_date() - began, 0) : 0);
+    if (state.trace.path)
+        tracing_resume();
     if (state.report.path)
         start_report();
     state.running = true;

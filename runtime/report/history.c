@@ -146,7 +146,10 @@ static struct counts add_rows(struct history *history, const struct sample *samp
                               struct legend legend) {
     struct counts sum = {0};
     for (const struct row *row = sample->rows; row < sample->rows + sample->row_count; row++) {
-        if (row->kind == ROW_ENTRY) {
+        if (row->kind == ROW_TASK)
+            (void)add_real(member(history->top, "totals", JSON_OBJECT), "busy_in_tasks",
+                           row->counts.seconds);
+        if (row->kind == ROW_ENTRY || row->kind == ROW_TASK) {
             add_counts(member(history->top, "entries", JSON_OBJECT), legend.entries[row->number],
                        &row->counts);
             sum.seconds += row->counts.seconds;
@@ -219,8 +222,7 @@ void history_add_sample(struct history *history, const struct sample *sample,
     timeline_add(timeline, SERIES_CELSIUS, sample->from, sample->to, sample->celsius);
     timeline_add(timeline, SERIES_HERTZ, sample->from, sample->to, sample->hertz);
     /* The mean of these over the ranks is the job's. */
-    timeline_add(timeline, SERIES_WATTS, sample->from, sample->to,
-                 sample->ranks * sample->joules / span);
+    timeline_add(timeline, SERIES_WATTS, sample->from, sample->to, sample->ranks * sample->watts);
 }
 
 void history_add_imbalance(struct history *history, double from, double to, double imbalance) {

@@ -13,6 +13,11 @@
 /* Looking for the heaviest object may take a thousandth of the time. */
 static const double SECONDS_AN_OBJECT = 2e-5;
 
+/* Over time. */
+struct mean {
+    double sum, seconds;
+};
+
 static struct {
     struct sample *sample;
     size_t room; /* for rows */
@@ -24,8 +29,10 @@ static struct {
     struct table rows; /* of traffic, by rank, plus one */
     VECTOR(struct row) traffic;
     struct {
-        double at, joules; /* of the last reading */
-        double celsius, cycles, cycle_seconds, used;
+        double at;
+        struct reading last;
+        double celsius, used;
+        struct mean hertz, watts;
     } machine;
     char host[SAMPLE_NAME];
 } meter;
@@ -36,7 +43,7 @@ static uint64_t runtime_ticks(void) {
 
 static void restart_machine(void) {
     meter.machine.celsius = meter.machine.used = NAN;
-    meter.machine.cycles = meter.machine.cycle_seconds = 0;
+    meter.machine.hertz = meter.machine.watts = (struct mean){0};
 }
 
 void meter_start(void) {
@@ -46,7 +53,7 @@ void meter_start(void) {
     meter.sample = memory_get(sample_size(0));
     meter.sampled_at = meter.machine.at = age_now();
     meter.runtime = runtime_ticks();
-    meter.machine.joules = telemetry_reading().joules;
+    meter.machine.last = telemetry_reading();
     restart_machine();
     (void)gethostname(meter.host, sizeof meter.host - 1);
     telemetry.metering = true;
@@ -93,21 +100,28 @@ struct counts meter_all_sent(void) {
     return meter.all_sent;
 }
 
+static void add_to_mean(struct mean *mean, double value, double seconds) {
+    if (!isnan(value))
+        *mean = (struct mean){mean->sum + value * seconds, mean->seconds + seconds};
+}
+
+static double mean_of(struct mean mean) {
+    return mean.seconds > 0 ? mean.sum / mean.seconds : NAN;
+}
+
 void meter_read_machine(void) {
     const struct reading reading = telemetry_reading();
+    const struct reading *last = &meter.machine.last;
     const double now = age_now();
-    const double seconds = now - meter.machine.at;
-    const double used = isnan(reading.joules - meter.machine.joules)
-                            ? reading.watts * seconds
-                            : fmax(0, reading.joules - meter.machine.joules);
-    if (!isnan(used))
-        meter.machine.used = fmax(meter.machine.used, 0) + used;
-    if (!isnan(reading.hertz)) {
-        meter.machine.cycles += reading.hertz * seconds;
-        meter.machine.cycle_seconds += seconds;
-    }
-    meter.machine.celsius = fmax(meter.machine.celsius, reading.celsius);
-    meter.machine.joules = reading.joules;
+    if (!isnan(reading.joules))
+        meter.machine.used =
+            fmax(meter.machine.used, 0) + fmax(reading.joules - fmax(last->joules, 0), 0);
+    add_to_mean(&meter.machine.hertz, reading.hertz, now - meter.machine.at);
+    add_to_mean(&meter.machine.watts, reading.watts, now - meter.machine.at);
+    /* A new peak may have come and gone since the last look. */
+    const double peak = reading.hottest > last->hottest ? reading.hottest : NAN;
+    meter.machine.celsius = fmax(meter.machine.celsius, fmax(reading.celsius, peak));
+    meter.machine.last = reading;
     meter.machine.at = now;
 }
 
@@ -126,7 +140,8 @@ static void add_entries(void) {
         counts.calls = now.calls - meter.then[id].calls;
         counts.seconds = clock_seconds(now.ticks - meter.then[id].ticks);
         if (counts.calls || counts.sends)
-            add_row(&(struct row){ROW_ENTRY, (int)id, counts, ""});
+            add_row(&(struct row){registry.entries[id]->type ? ROW_ENTRY : ROW_TASK, (int)id,
+                                  counts, ""});
         meter.then[id] = now;
         meter.sent[id] = (struct counts){0};
     }
@@ -168,8 +183,8 @@ const struct sample *meter_sample(void) {
         .runtime = clock_seconds(runtime_ticks() - meter.runtime),
         .step_seconds = telemetry.step_work,
         .celsius = meter.machine.celsius,
-        .hertz =
-            meter.machine.cycles > 0 ? meter.machine.cycles / meter.machine.cycle_seconds : NAN,
+        .hertz = mean_of(meter.machine.hertz),
+        .watts = mean_of(meter.machine.watts),
         .joules = meter.machine.used,
         .objects = telemetry_objects(),
         .step = telemetry_step(),

@@ -13,7 +13,7 @@ struct counts {
     uint64_t calls, sends, bytes;
 };
 
-enum row_kind { ROW_ENTRY, ROW_REGION, ROW_TRAFFIC };
+enum row_kind { ROW_ENTRY, ROW_TASK, ROW_REGION, ROW_TRAFFIC };
 
 struct row {
     enum row_kind kind;
@@ -26,7 +26,7 @@ struct sample {
     double from, to;                       /* ages */
     double runtime;                        /* seconds in pauses, system messages and housekeeping */
     double step_seconds, heaviest_seconds; /* a step of all its objects; of the heaviest, or 0 */
-    double celsius, hertz, joules;         /* the highest, the mean and the sum, or NAN */
+    double celsius, hertz, watts, joules;  /* the highest, two means and the sum, or NAN */
     uint64_t objects, step;
     int process, ranks;
     bool simulated, crowded;

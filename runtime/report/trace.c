@@ -20,7 +20,9 @@ struct anchor {
 
 static struct {
     struct trace_record *records, *next, *limit;
-    struct trace_record *offer; /* the latest */
+    struct trace_record *offer;    /* the latest */
+    struct trace_record *long_run; /* that may have been kept waiting... */
+    uint64_t ticks_before;         /* ...and its entry's total before it */
     size_t room;
     tern_invoke_ **invokes; /* the entries' own */
     struct anchor since;
@@ -83,7 +85,18 @@ HOT enum trace_kind kind_of_run(const tern_entry_ *entry) {
     return rt.after & AFTER_UNMEASURED ? TRACE_FIRST_RUN : TRACE_RUN;
 }
 
+/* Telemetry has found out by now how much of a long handler's time was its own. */
+static COLD void settle_long_run(void) {
+    struct trace_record *run = trace.long_run;
+    const uint64_t whole = run->end - run->time;
+    const uint64_t own = telemetry.entries[run->entry].ticks - trace.ticks_before;
+    run->waited = (uint8_t)(UINT8_MAX * (double)(whole - MIN_OF(own, whole)) / (double)whole);
+    trace.long_run = NULL;
+}
+
 static void invoke_traced(void *self, const void *items, size_t count, const size_t *counts) {
+    if (unlikely(trace.long_run))
+        settle_long_run();
     const tern_entry_ *entry = rt.entry;
     const enum trace_kind kind = kind_of_run(entry);
     struct trace_record *record = add(kind, entry->id);
@@ -91,12 +104,18 @@ static void invoke_traced(void *self, const void *items, size_t count, const siz
         record->mark = kind == TRACE_GATHER ? (uint64_t)trace_running_tag()
                                             : mark_of(items, count * entry->item_size);
         record->size = (uint32_t)count;
+        record->waited = 0;
         record->object = kind == TRACE_TASK ? (tern_ref){0} : object_address(rt.object);
         record->time = clock_ticks();
     }
     trace.invokes[entry->id](self, items, count, counts);
-    if (record)
-        record->end = clock_ticks();
+    if (!record)
+        return;
+    record->end = clock_ticks();
+    if (unlikely(record->end - record->time > telemetry.long_ticks && telemetry.tracing)) {
+        trace.long_run = record;
+        trace.ticks_before = telemetry.entries[entry->id].ticks;
+    }
 }
 
 struct payload trace_payload(const tern_entry_ *entry, const void *items, size_t count) {
@@ -155,7 +174,6 @@ void trace_start(size_t most) {
     trace.invokes = memory_zeroed(registry.entry_count, sizeof *trace.invokes);
     for (size_t id = 1; id < registry.entry_count; id++)
         trace.invokes[id] = registry.entries[id]->invoke;
-    trace_limit(most);
 }
 
 void trace_stop(void) {
@@ -171,6 +189,8 @@ const struct trace_record *trace_take(size_t *count, bool *full) {
     const double rate = 1e9 * (now.age - trace.since.age) / (double)(now.ticks - trace.since.ticks);
     const int64_t base = (int64_t)(1e9 * trace.since.age);
     set_recording(false);
+    if (trace.long_run)
+        settle_long_run();
     for (struct trace_record *record = trace.records; record < trace.next; record++) {
         const int64_t time = (int64_t)(rate * (double)(int64_t)(record->time - trace.since.ticks));
         const int64_t end = (int64_t)(rate * (double)(int64_t)(record->end - trace.since.ticks));

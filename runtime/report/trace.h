@@ -6,13 +6,15 @@
 #include "runtime/report/trace_record.h"
 #include "runtime/telemetry/hooks.h"
 
-/* Records until it has so many. */
+/* Makes room for so many records. */
 void trace_start(size_t most);
 void trace_stop(void);
 
-/* What has been recorded, with the times as ages. It lasts until trace_limit, which starts afresh.
+/* What has been recorded, with the times as ages. It lasts until trace_limit.
  * Sets `*full` if some of what happened is missing. */
 const struct trace_record *trace_take(size_t *count, bool *full);
+
+/* Starts afresh, and records until it has so many. */
 void trace_limit(size_t most);
 
 /* Where the payload that the running code last gave is going. */

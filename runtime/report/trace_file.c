@@ -124,6 +124,8 @@ static void put_handler(const struct trace_record *record, struct point point) {
     put_slice(point, record->end, "entry", name);
     if (entry->type)
         put_object(entry->type, &record->object);
+    if (record->waited)
+        put("%s\"waited_percent\":%d", entry->type ? "," : "", 100 * record->waited / UINT8_MAX);
 }
 
 static void put_happening(const struct happening *happening) {

@@ -27,7 +27,10 @@ struct trace_record {
     uint32_t size;  /* a gather's messages, or a move's bytes */
     uint16_t entry; /* for a move, the type */
     uint8_t kind;
-    bool in_handler;
+    union {
+        bool in_handler; /* an offer */
+        uint8_t waited;  /* a handler: its share of waiting for a processor, in 255ths */
+    };
     tern_ref object; /* that runs, moves, or is sent to */
 };
 

@@ -31,6 +31,10 @@ int tracing_start(const char *path, const char *job_id, const json_t *saved, uin
     return error;
 }
 
+void tracing_resume(void) {
+    trace_limit(agree_on_share());
+}
+
 static int append(const struct letter *letters, size_t ranks) {
     struct trace_part *parts = memory_zeroed(ranks, sizeof *parts);
     for (size_t rank = 0; rank < ranks; rank++) {
@@ -54,7 +58,7 @@ int tracing_flush(void) {
     collective_write(ROOT, records, count * sizeof *records);
     const struct letter *letters = collective_exchange(&count);
     const int error = world.rank == ROOT ? append(letters, count / 2) : 0;
-    trace_limit(agree_on_share());
+    tracing_resume();
     return error;
 }
 

@@ -5,8 +5,9 @@
 #include <jansson.h>
 #include <stdint.h>
 
-/* All are collective. On the root, the first two return 0 or an errno. */
+/* All are collective. On the root, an int is 0 or an errno. Recording begins at a resume. */
 int tracing_start(const char *path, const char *job_id, const json_t *saved, uint64_t limit);
+void tracing_resume(void);
 int tracing_flush(void);
 void tracing_stop(void);
 

@@ -25,10 +25,10 @@ static void assert_on_path(const struct path *path, const char *entry, double na
 }
 
 TEST(the_path_leaves_a_handler_where_it_sends) {
-    struct slice slices[] = {{0, 100, 1, 1, "send", true},
-                             {100, 190, 1, 3, "aside", true},
-                             {500, 700, 3, 2, "receive", true},
-                             {900, 950, 1, 2, "moved", true}};
+    struct slice slices[] = {{0, 100, 1, 1, "send", true, 0},
+                             {100, 190, 1, 3, "aside", true, 0},
+                             {500, 900, 3, 2, "receive", true, 0.5},
+                             {900, 950, 1, 2, "moved", true, 0}};
     struct flow_end ends[] = {FLOW(7, 1, 30, 3, 500)};
     const struct path path = path_of(slices, COUNT(slices), ends, COUNT(ends));
     assert_on_path(&path, "send", 30);
@@ -42,10 +42,10 @@ TEST(the_path_leaves_a_handler_where_it_sends) {
 }
 
 TEST(a_reduction_waits_for_its_slowest_contribution) {
-    struct slice slices[] = {{0, 300, 1, 1, "slow", true},
-                             {300, 310, 1, 2, "quick", true},
-                             {400, 440, 1, 2, "result", true},
-                             {400, 401, 2, 0, "result", false}};
+    struct slice slices[] = {{0, 300, 1, 1, "slow", true, 0},
+                             {300, 310, 1, 2, "quick", true, 0},
+                             {400, 440, 1, 2, "result", true, 0},
+                             {400, 401, 2, 0, "result", false, 0}};
     struct flow_end ends[] = {FLOW(1, 1, 299, 2, 400), FLOW(2, 1, 309, 2, 400),
                               FLOW(3, 2, 400, 1, 400), FLOW(4, 9, 0, 1, 400),
                               FLOW(5, 1, 430, 1, 10)};
@@ -93,6 +93,9 @@ TEST(each_trouble_has_its_finding_and_no_other) {
          "One object bounds the step"},
         {"{'ranks':[{'active':true,'step_seconds':1,'heaviest':{'step_seconds':0.7}}]}",
          "Nothing stands out"},
+        {"{'totals':{'busy':14,'idle':6,'busy_in_tasks':13},'ranks':[{'active':true,'objects':2},{'"
+         "active':true}]}",
+         "Time was lost to communication"},
         {"{'totals':{'runtime':3}}", "Tern itself took time"},
         {"{'state':'running','event_totals':{'failure':{'count':1}}}",
          "The job hadn't ended; The job recovered"},

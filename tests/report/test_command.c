@@ -58,13 +58,17 @@ TEST(a_foreign_file_is_called_so) {
     assert_file_refused("{\"traceEvents\":[{\"ph\":\"X\"}]}", "not one that --tern-trace wrote");
     assert_file_refused("{\"format\":\"tern-report\",\"version\":2}", "version 2");
     assert_file_refused("{\"format\":\"tern-report\",\"version\":1}", "damaged");
+    assert_file_refused("{\"format\":\"tern-report\",\"ranks\":[{\"busy\":\"1\"}]}",
+                        "busy\" is text");
+    assert_file_refused("{\"format\":\"tern-report\",}", "line 1");
+    assert_file_refused(TRACE_HEAD HANDLER("a", "0", 1) "]}", "no number");
     assert_refused(TERN_REPORT("/dev/zero"), "tern: ", LIST("not a Tern report"));
     assert_refused(TERN_REPORT(scratch_folder()), "tern: ", LIST("cannot read", "directory"));
     assert_refused(TERN_REPORT(report, report), "tern: ", LIST("second report"));
 }
 
 TEST(absurd_figures_still_give_a_page) {
-    static const char *const figures[] = {"1e308", "-5", "0", "null", "\"text\""};
+    static const char *const figures[] = {"1e308", "-5", "0", "null", "[]"};
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) {
         const char *x = figures[i];
         const char *file = scratch_file(

@@ -18,7 +18,8 @@ static void add(struct history *history, struct sample sample, double busy) {
 
 static void run_plainly(struct history *history, int process, double from, double to) {
     add(history,
-        (struct sample){from, to, .celsius = NAN, .hertz = NAN, .joules = NAN, .process = process},
+        (struct sample){from, to, .celsius = NAN, .hertz = NAN, .watts = NAN, .joules = NAN,
+                        .process = process},
         (to - from) / 2);
 }
 
@@ -41,8 +42,8 @@ TEST(time_and_readings_add_up) {
     add(history,
         (struct sample){0, 1, 0.125, .celsius = 80, .hertz = 3e9, .joules = 30, .ranks = 2}, 0.75);
     add(history,
-        (struct sample){1, 4, 0.125, .celsius = 60, .hertz = 1e9, .joules = 30, .ranks = 2,
-                        .simulated = true},
+        (struct sample){1, 4, 0.125, .celsius = 60, .hertz = 1e9, .watts = 10, .joules = 30,
+                        .ranks = 2, .simulated = true},
         0.75);
     run_plainly(history, 1, 0, 4);
     const json_t *report = finish(history);

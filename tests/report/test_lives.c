@@ -105,8 +105,9 @@ TEST(a_stopped_job_has_a_report_which_its_restart_continues) {
     }
 }
 
-TEST(watch_follows_a_job_to_its_end) {
-    struct job *job = start_with("--tern-lb=none");
+TEST(watch_follows_a_simulated_job_to_its_end) {
+    struct job *job = start_with("--tern-platform=sim");
+    AWAIT(job, field_real(dig(load(report_path), "ranks/1"), "energy_j") > 0);
     assert_succeeded(job_command(job, "mask", LIST("10")));
     /* The job ends once a frame has shown the mask. */
     const char *script = "\"$0\" status \"$1\" --watch | while IFS= read -r line; do "
@@ -116,7 +117,9 @@ TEST(watch_follows_a_job_to_its_end) {
     assert_printed(o, "1 of 2 ranks active");
     assert_printed(o, "from 2, to 1");
     assert_printed(o, "ended with status 0");
-    assert_succeeded(job_finish(job));
+    const json_t *rank = dig(finish(job), "ranks/1");
+    assert_in_range(number(rank, "max_temp_c"), 10, 150);
+    assert_true(number(rank, "mean_frequency_hz") > 1e8 && field_flag(rank, "simulated"));
     assert_refused(job_command(job, "status", LIST("--watch")), "tern: ", LIST("no job named"));
 }
 
@@ -125,7 +128,7 @@ int main(void) {
         JOB_TEST(one_report_covers_a_kill_a_mask_and_a_resize),
         JOB_TEST(a_kill_before_any_checkpoint_is_reported_too),
         JOB_TEST(a_stopped_job_has_a_report_which_its_restart_continues),
-        JOB_TEST(watch_follows_a_job_to_its_end),
+        JOB_TEST(watch_follows_a_simulated_job_to_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,6 +16,8 @@ TEST(entries_regions_and_traffic_are_counted) {
     assert_near(number(report, "step"), STEPS - 1, 0);
     assert_near(number(report, "entries/cell_relax/calls"), CELLS * STEPS, 0);
     assert_near(number(report, "entries/split/calls"), TASKS, 0);
+    assert_near(number(report, "totals/busy_in_tasks"), number(report, "entries/split/seconds"),
+                1e-9);
     assert_near(number(report, "entries/cell_exchange/bytes"), HALOS * HALO_BYTES, 0);
     assert_near(number(report, "entries/cell_wake/bytes"), 8 * SMALL_SENDS, 8 * SMALL_SENDS * 0.2);
 

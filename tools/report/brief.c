@@ -17,7 +17,7 @@ struct phrase job_title(const json_t *report) {
     return phrase("%s%s, %s", program,
                   *job && strcmp(job, program) != 0 ? phrase(", job %s", job).text : "",
                   strcmp(state, "running") != 0
-                      ? phrase("%s with status %lld", state, field_whole(report, "status")).text
+                      ? phrase("%s with status %.0f", state, field_real(report, "status")).text
                       : "not ended");
 }
 

@@ -107,7 +107,8 @@ static struct finding crowded(const struct facts *facts) {
 static struct finding too_few_objects(const struct facts *facts) {
     const double idle = share_of(facts->idle, facts->seconds);
     if (facts->ranks < 2 || facts->objects <= 0 || idle < NOTABLE_LOSS ||
-        facts->objects >= ENOUGH_OBJECTS * facts->ranks)
+        facts->objects >= ENOUGH_OBJECTS * facts->ranks ||
+        field_real(facts->totals, "busy_in_tasks") > facts->busy / 2)
         return NOTHING;
     return (struct finding){
         "Too few objects",

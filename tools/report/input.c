@@ -1,6 +1,7 @@
 #include "tools/report/input.h"
 
 #include "runtime/link/channel.h"
+#include "tools/report/phrase.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -50,10 +51,9 @@ static bool eat(const char **at, const char *token) {
 }
 
 static bool refuse_syntax(const struct source *source, const char *at, const char *why,
-                          struct problem *problem) {
+                          bool may_be_cut, struct problem *problem) {
     const char *rest = at;
-    (void)eat(&rest, "");
-    if (rest == source->bytes + source->size)
+    if (may_be_cut && eat(&rest, "") && !*rest)
         return problem_set(problem, "%s is cut off after %zu bytes; copy it again", source->name,
                            source->size);
     size_t line = 1;
@@ -70,7 +70,10 @@ static json_t *parse(const struct source *source, const char **at, size_t flags,
     json_t *json = json_loadb(*at, source->size - (size_t)(*at - source->bytes), flags, &error);
     *at += error.position;
     if (!json)
-        refuse_syntax(source, *at, error.text, problem);
+        refuse_syntax(source, *at, error.text,
+                      json_error_code(&error) == json_error_premature_end_of_input ||
+                          (*at)[-1] != '}',
+                      problem);
     return json;
 }
 
@@ -92,26 +95,36 @@ static const char *kept_name(struct trace *trace, const json_t *event) {
     return field_text(trace->names, name);
 }
 
-static void add_event(struct trace *trace, const json_t *event) {
+static int64_t whole(const json_t *json, const char *field) {
+    return llround(fmin(fmax(field_real(json, field), 0), LONGEST_MICROSECONDS));
+}
+
+/* Returns whether it has the figures that its kind needs. */
+static bool add_event(struct trace *trace, const json_t *event) {
     const char *category = field_text(event, "cat");
     const int64_t time = nanoseconds(event, "ts");
-    const int64_t track = field_whole(event, "tid");
     const bool handler = !strcmp(category, "entry");
-    if (handler || !strcmp(category, "reduction")) {
+    const bool slice = handler || !strcmp(category, "reduction");
+    const bool flow = !strcmp(category, "flow");
+    const json_t *details = json_object_get(event, "args");
+    if (slice) {
         trace->slices = grown(trace->slices, trace->slice_count, sizeof *trace->slices);
         trace->slices[trace->slice_count++] =
-            (struct slice){time,
-                           time + nanoseconds(event, "dur"),
-                           track,
-                           field_whole(json_object_get(event, "args"), "id"),
-                           kept_name(trace, event),
-                           handler};
-    } else if (!strcmp(category, "flow")) {
+            (struct slice){.start = time,
+                           .end = time + nanoseconds(event, "dur"),
+                           .track = whole(event, "tid"),
+                           .object = whole(details, "id"),
+                           .name = kept_name(trace, event),
+                           .handler = handler,
+                           .waited = fmin((double)whole(details, "waited_percent") / 100, 1)};
+    } else if (flow) {
         trace->ends = grown(trace->ends, trace->end_count, sizeof *trace->ends);
-        trace->ends[trace->end_count++] = (struct flow_end){field_whole(event, "id"), time, track,
-                                                            *field_text(event, "ph") == 'f'};
+        trace->ends[trace->end_count++] = (struct flow_end){
+            whole(event, "id"), time, whole(event, "tid"), *field_text(event, "ph") == 'f'};
     }
     trace->full |= !strcmp(category, "limit");
+    return !(slice || flow) ||
+           !isnan(figure(event, "ts") + figure(event, "tid") + figure(event, slice ? "dur" : "id"));
 }
 
 /* One event at a time: a whole trace as JSON values would take twenty times its size. */
@@ -123,14 +136,17 @@ static bool read_events(const struct source *source, const char *at, struct trac
         if (!event)
             return false;
         ours |= !strcmp(field_text(event, "cat"), "tern");
-        add_event(trace, event);
+        const bool sound = add_event(trace, event);
         json_decref(event);
         if (!ours)
             return problem_set(problem, "%s is a trace, but not one that --tern-trace wrote",
                                source->name);
+        if (!sound)
+            return refuse_syntax(source, at, "an event's time, track or id is no number", false,
+                                 problem);
     } while (eat(&at, ","));
     if (!eat(&at, "]") || !eat(&at, "}") || (eat(&at, "") && *at))
-        return refuse_syntax(source, at, "the list of events doesn't end the file", problem);
+        return refuse_syntax(source, at, "the list of events doesn't end the file", true, problem);
     return true;
 }
 
@@ -151,6 +167,25 @@ static bool read_trace(struct evidence *evidence, const struct source *source, c
 
 /* Reports. */
 
+/* The first field of the report's own that should be a number but is text, or NULL. */
+static const char *text_for_number(const json_t *json) {
+    static const char *const numbers[] = {"version", "seconds", "busy",  "idle",
+                                          "runtime", "calls",   "bytes", "rank",
+                                          "objects", "count",   "at"};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        if (json_is_string(json_object_get(json, numbers[i])))
+            return numbers[i];
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < json_array_size(json); i++)
+        found = text_for_number(json_array_get(json, i));
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)json, name, value) {
+        found = found ? found : text_for_number(value);
+    }
+    return found;
+}
+
 static bool check_report(const json_t *report, const char *name, struct problem *problem) {
     static const struct {
         const char *name;
@@ -161,6 +196,9 @@ static bool check_report(const json_t *report, const char *name, struct problem 
                   {"traffic", JSON_OBJECT}};
     if (strcmp(field_text(report, "format"), "tern-report") != 0)
         return problem_set(problem, "%s is JSON, but not a Tern report or trace", name);
+    const char *mistyped = text_for_number(report);
+    if (mistyped)
+        return problem_set(problem, "%s is damaged: \"%s\" is text, not a number", name, mistyped);
     if (field_real(report, "version") != VERSION)
         return problem_set(problem, "%s is a report of version %g, and this tern reads version %d",
                            name, field_real(report, "version"), VERSION);

@@ -3,6 +3,7 @@
 #include "runtime/link/channel.h"
 #include "runtime/link/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -53,8 +54,13 @@ static int by_object(const void *first, const void *second) {
     return a != b ? ORDER(a, b) : by_start(first, second);
 }
 
+/* The time for which it had run by then. */
+static int64_t run_by(const struct slice *slice, int64_t time) {
+    return slice->handler ? llround((1 - slice->waited) * (double)(time - slice->start)) : 0;
+}
+
 static int64_t length_of(const struct node *node) {
-    return node->slice->handler ? node->slice->end - node->slice->start : 0;
+    return run_by(node->slice, node->slice->end);
 }
 
 static struct node *enclosing(const struct graph *graph, const struct flow_end *end) {
@@ -84,7 +90,7 @@ static void link_flows(struct graph *graph, const struct flow_end *ends, size_t 
         const struct node *from = enclosing(graph, &ends[i]);
         struct node *to = enclosing(graph, &ends[i + 1]);
         if (from && to)
-            add_link(graph, from, from->slice->handler ? ends[i].time - from->slice->start : 0, to);
+            add_link(graph, from, run_by(from->slice, ends[i].time), to);
     }
 }
 
@@ -144,8 +150,8 @@ static void add_up(struct path *path, const struct trace *trace) {
     for (const struct slice *s = trace->slices; s < trace->slices + trace->slice_count; s++) {
         if (!s->handler)
             continue;
-        path->work += 1e-9 * (double)(s->end - s->start);
-        add_to(path->entries, s->name, "work", 1e-9 * (double)(s->end - s->start));
+        path->work += 1e-9 * (double)run_by(s, s->end);
+        add_to(path->entries, s->name, "work", 1e-9 * (double)run_by(s, s->end));
         path->handlers++;
         path->ranks += !previous || previous->track != s->track;
         first = s->start < first ? s->start : first;

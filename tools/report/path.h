@@ -12,7 +12,8 @@ struct slice {
     int64_t start, end, track;
     int64_t object; /* 0 for none */
     const char *name;
-    bool handler; /* or a reduction, which takes no time */
+    bool handler;  /* or a reduction, which takes no time */
+    double waited; /* the share of it in which its rank had no processor */
 };
 
 struct flow_end {

@@ -101,7 +101,7 @@ static struct phrase as_field(const char *name, const json_t *value) {
         return phrase("%s %s", name, as_time(number).text);
     if (strstr(name, "gain") || !strcmp(name, "speed"))
         return phrase("%s %s", name, as_percent(number).text);
-    return phrase(json_is_integer(value) || fabs(number) >= 100 ? "%s %.0f" : "%s %.3g", name,
+    return phrase(number == round(number) || fabs(number) >= 100 ? "%s %.0f" : "%s %.3g", name,
                   number);
 }
 

@@ -103,7 +103,7 @@ static bool has_readings(const json_t *totals) {
 
 static struct sheet_row row_of_rank(const json_t *rank) {
     return (struct sheet_row){
-        {phrase("%lld%s", field_whole(rank, "rank"), field_flag(rank, "active") ? "" : " (left)"),
+        {phrase("%.0f%s", field_real(rank, "rank"), field_flag(rank, "active") ? "" : " (left)"),
          as_percent(part_of(rank, "busy")), as_percent(part_of(rank, "idle")),
          as_percent(part_of(rank, "runtime")), as_time(field_real(rank, "seconds")),
          as_count(field_real(rank, "objects")), phrase("%s", field_text(rank, "host")),
