@@ -117,7 +117,9 @@ struct usage rank_take_usage(void) {
         clock_so_far.cycles += hertz * seconds;
         clock_so_far.seconds += seconds;
     }
-    return (struct usage){seconds, fmax(0, 1 - (now.asleep - then.asleep) / seconds),
+    /* On a crowded host, a rank that only waits for its turn to go back to sleep seems awake. */
+    const bool idle = telemetry_is_crowded() && now.calls == then.calls;
+    return (struct usage){seconds, idle ? 0 : fmax(0, 1 - (now.asleep - then.asleep) / seconds),
                           work / seconds, (double)(now.calls - then.calls)};
 }
 

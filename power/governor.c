@@ -72,7 +72,7 @@ void governor_observe(struct governor *governor, struct measurement measurement,
     if (seconds > 0)
         observe_energy(governor, measurement.joules, seconds, activity);
     if (governor->thermal.limit > 0)
-        thermal_observe(&governor->thermal, measurement.celsius, seconds,
+        thermal_observe(&governor->thermal, measurement.celsius, seconds, activity,
                         speed_within(governor, governor->directive.watts));
     const struct setting planned = governor->decision.planned;
     if (planned.state > 0 && planned.state < highest_state(governor))
@@ -80,7 +80,8 @@ void governor_observe(struct governor *governor, struct measurement measurement,
 }
 
 static struct setting setting_within(const struct governor *governor, double watts) {
-    const double speed = fmin(governor->thermal.speed, speed_within(governor, watts));
+    const double most = governor->directive.vacated ? ladder_lowest_speed(&governor->ladder) : 1;
+    const double speed = fmin(fmin(most, governor->thermal.speed), speed_within(governor, watts));
     return ladder_setting(&governor->ladder, speed, highest_state(governor));
 }
 

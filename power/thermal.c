@@ -13,8 +13,11 @@ static const double SMOOTHING_SECONDS = 0.12;
 /* A late sample counts as no more than this, or one stall would swing the speed. */
 static const double LONGEST_STEP = 0.25;
 
+/* A chip that is often idle may run faster, but gives that up as soon as it gets busier. */
+static const double ACTIVITY_SECONDS = 3, LEAST_ACTIVITY = 0.25;
+
 /* Degrees under the limit between which nothing changes. Sensors count in whole degrees. */
-static const double BAND_TOP = 0.25, BAND_BOTTOM = 1;
+static const double BAND_TOP = 0.5, BAND_BOTTOM = 1.25;
 /* How far this limit may run ahead of another that binds. */
 static const double HEADROOM = 0.1;
 
@@ -28,6 +31,7 @@ struct thermal thermal_start(double limit, double lowest) {
                             .speed = 1,
                             .smoothed = NAN,
                             .integral = FIRST_INTEGRAL,
+.activity = 1,
                             .least_vacation = SHORTEST_VACATION};
 }
 
@@ -36,19 +40,20 @@ static void steer(struct thermal *thermal, double celsius, double seconds, doubl
     thermal->smoothed = celsius + (before - celsius) * exp(-seconds / SMOOTHING_SECONDS);
     const double room = thermal->limit - thermal->smoothed;
     const double error = room - fmin(fmax(room, BAND_TOP), BAND_BOTTOM);
-    const double top = fmin(1, allowed + HEADROOM);
+    const double boost = pow(thermal->activity, -0.7);
+    const double top = fmin(1, allowed + HEADROOM) / boost;
     thermal->integral +=
         GAIN * error * fmin(seconds, LONGEST_STEP) / (error > 0 ? RISE_SECONDS : FALL_SECONDS);
     thermal->integral =
         fmax(LEAST_SPEED, fmin(thermal->integral, fmax(FIRST_INTEGRAL, top - GAIN * error)));
-    thermal->speed = fmax(LEAST_SPEED, fmin(thermal->integral + GAIN * error, 1));
+    thermal->speed = fmax(LEAST_SPEED, fmin(boost * (thermal->integral + GAIN * error), 1));
 }
 
 /* Each return that fails doubles the wait before the next. */
 static void consider_vacating(struct thermal *thermal, double celsius, double seconds) {
     if (!thermal->wants_vacating) {
         const bool hot = isnan(celsius) || (thermal->speed < thermal->lowest &&
-                                            thermal->smoothed > thermal->limit - 2 * BAND_BOTTOM);
+                                            thermal->smoothed > thermal->limit - BAND_BOTTOM);
         thermal->hot_for = hot ? thermal->hot_for + fmin(seconds, LONGEST_STEP) : 0;
         thermal->wants_vacating = thermal->hot_for >= HOT_SECONDS;
         thermal->vacated_for = 0;
@@ -63,7 +68,8 @@ static void consider_vacating(struct thermal *thermal, double celsius, double se
     }
 }
 
-void thermal_observe(struct thermal *thermal, double celsius, double seconds, double allowed) {
+void thermal_observe(struct thermal *thermal, double celsius, double seconds, double activity, double allowed) {
+    thermal->activity = fmax(fmax(activity, LEAST_ACTIVITY), thermal->activity * exp(-seconds / ACTIVITY_SECONDS));
     thermal->blind_for = isnan(celsius) ? thermal->blind_for + seconds : 0;
     if (!isnan(celsius))
         steer(thermal, celsius, seconds, allowed);

@@ -10,13 +10,13 @@ struct thermal {
     double speed;
     bool wants_vacating;
 
-    double smoothed, integral;
+    double smoothed, integral, activity;
     double blind_for, hot_for, vacated_for, least_vacation; /* in seconds */
 };
 
 struct thermal thermal_start(double limit, double lowest);
 
 /* `celsius` is NAN if the sensor failed. `allowed` is the speed that other limits permit. */
-void thermal_observe(struct thermal *thermal, double celsius, double seconds, double allowed);
+void thermal_observe(struct thermal *thermal, double celsius, double seconds, double activity, double allowed);
 
 #endif
