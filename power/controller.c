@@ -64,8 +64,8 @@ static void open_power(const struct options *all, struct text *text) {
                             .cap = options->cap,
                             .period = options->simulated || tunes ? CONTROL_PERIOD : WATCH_PERIOD};
     const struct demands demands = demands_with(options->cap);
-    power.watching = options->platform_given || *options->log || tunes || demands.temperature ||
-                     demands.frequency;
+    power.watching = options->platform_given || *options->log || *all->report.file ||
+                     *all->report.trace || tunes || demands.temperature || demands.frequency;
     struct problem problem;
     if (text->length)
         return;
@@ -135,14 +135,12 @@ static void stop(void) {
 }
 
 static json_t *save(void) {
-    if (!is_root() || (!power.running && power.wanted_cap <= 0))
+    if (!is_root() || !power.running)
         return NULL;
     const struct power_plan *plan = &power.plan;
-    json_t *saved = json_pack("{sf sf sb}", "flag", plan->options->cap, "cap",
-                              power.wanted_cap > 0 ? power.wanted_cap : plan->cap, "simulated",
-                              plan->options->simulated);
-    if (power.running)
-        root_save(saved);
+    json_t *saved = json_pack("{sf sf sb}", "flag", plan->options->cap, "cap", plan->cap,
+                              "simulated", plan->options->simulated);
+    root_save(saved);
     return saved;
 }
 
@@ -209,6 +207,13 @@ static void act(void) {
     json_decref(saved);
     if (is_root())
         controller_answer(confirmation());
+}
+
+static void end_run(int status) {
+    (void)status;
+    if (power.wanted_cap > 0)
+        controller_answer(server_refusal("the run ended first"));
+    power.wanted_cap = 0;
 }
 
 static void answer_order(void) {
@@ -280,6 +285,7 @@ const struct controller power_controller = {
     .tick = tick,
     .receive = receive,
     .act = act,
+    .end_run = end_run,
     .failed = failed,
     .crashed = journal_abandon,
     .close = close_power,

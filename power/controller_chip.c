@@ -31,7 +31,7 @@ static struct {
     struct governor governor;
     struct numbered_directive directive;
     bool by_sleep; /* setting the frequency has failed */
-    double sampled_at, due, cost;
+    double sampled_at, due, cost, usual_cost;
     struct tally tally;
     struct report reported;
     bool warned_of_sensor, warned_of_counter;
@@ -168,6 +168,7 @@ static struct measurement sample(double time) {
                                             .measured = measured,
                                             .speed = speed,
                                             .allowance = governor->directive.watts,
+                                            .cost = chip.cost,
                                             .vacated = governor->directive.vacated,
                                             .simulated = chip.plan->platform->simulated});
     governor_observe(&chip.governor, measured, seconds, activity);
@@ -205,8 +206,9 @@ double chip_tick(void) {
     report_if_due(measured.celsius);
     /* The cost may only creep up, since a sample can lose the processor half way. */
     const double least = SAMPLING_SHARE * chip.plan->period;
-    chip.cost = fmin(now() - time, 1.25 * fmax(chip.cost, least));
-    const double period = fmin(fmax(chip.cost, least) / SAMPLING_SHARE, LONGEST_PERIOD);
+    chip.cost = now() - time;
+    chip.usual_cost = fmin(chip.cost, 1.25 * fmax(chip.usual_cost, least));
+    const double period = fmin(fmax(chip.usual_cost, least) / SAMPLING_SHARE, LONGEST_PERIOD);
     chip.due = time + period;
     return period;
 }

@@ -159,7 +159,9 @@ struct claim *journal_claim(const char *path) {
         errno = error;
         return NULL;
     }
-    return journal.claims = memcpy(must(malloc(sizeof claim)), &claim, sizeof claim);
+    struct claim *kept = memcpy(must(malloc(sizeof claim)), &claim, sizeof claim);
+    journal.claims = kept;
+    return kept;
 }
 
 uint64_t journal_original(const struct claim *claim) {

@@ -13,14 +13,20 @@ FILE *log_open(const char *folder, int process, bool appending) {
     /* A killed rank then leaves whole rows. */
     setvbuf(log, NULL, _IOLBF, 0);
     if (ftell(log) <= 0)
-        fputs("time,seconds,celsius,hertz,joules,speed,allowed_watts,vacated,simulated\n", log);
+        fputs("time,seconds,celsius,hertz,joules,speed,allowed_watts,cost,vacated,simulated\n",
+              log);
     return log;
 }
 
 void log_add(FILE *log, const struct log_row *row) {
-    const double figures[] = {row->time,           row->seconds,         row->measured.celsius,
-                              row->measured.hertz, row->measured.joules, row->speed,
-                              row->allowance};
+    const double figures[] = {row->time,
+                              row->seconds,
+                              row->measured.celsius,
+                              row->measured.hertz,
+                              row->measured.joules,
+                              row->speed,
+                              row->allowance,
+                              row->cost};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (isfinite(figures[i]))
             fprintf(log, "%.10g,", figures[i]);

@@ -9,6 +9,7 @@ struct log_row {
     double time, seconds;
     struct measurement measured;
     double speed, allowance;
+    double cost; /* the seconds that the sample before took */
     bool vacated, simulated;
 };
 

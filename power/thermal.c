@@ -7,7 +7,7 @@
 
 /* In speed for each degree, and the seconds in which the integral adds as much again. */
 static const double GAIN = 0.08;
-static const double RISE_SECONDS = 2.5, FALL_SECONDS = 0.4;
+static const double RISE_SECONDS = 3, FALL_SECONDS = 2;
 static const double FIRST_INTEGRAL = 0.35;
 static const double SMOOTHING_SECONDS = 0.12;
 /* A late sample counts as no more than this, or one stall would swing the speed. */
@@ -31,7 +31,7 @@ struct thermal thermal_start(double limit, double lowest) {
                             .speed = 1,
                             .smoothed = NAN,
                             .integral = FIRST_INTEGRAL,
-.activity = 1,
+                            .activity = 1,
                             .least_vacation = SHORTEST_VACATION};
 }
 
@@ -46,7 +46,10 @@ static void steer(struct thermal *thermal, double celsius, double seconds, doubl
         GAIN * error * fmin(seconds, LONGEST_STEP) / (error > 0 ? RISE_SECONDS : FALL_SECONDS);
     thermal->integral =
         fmax(LEAST_SPEED, fmin(thermal->integral, fmax(FIRST_INTEGRAL, top - GAIN * error)));
-    thermal->speed = fmax(LEAST_SPEED, fmin(boost * (thermal->integral + GAIN * error), 1));
+    /* Over the limit there is no time for smoothing. */
+    const double reflex = GAIN * fmax(0, celsius - thermal->limit);
+    thermal->speed =
+        fmax(LEAST_SPEED, fmin(boost * (thermal->integral + GAIN * error - reflex), 1));
 }
 
 /* Each return that fails doubles the wait before the next. */
@@ -68,8 +71,10 @@ static void consider_vacating(struct thermal *thermal, double celsius, double se
     }
 }
 
-void thermal_observe(struct thermal *thermal, double celsius, double seconds, double activity, double allowed) {
-    thermal->activity = fmax(fmax(activity, LEAST_ACTIVITY), thermal->activity * exp(-seconds / ACTIVITY_SECONDS));
+void thermal_observe(struct thermal *thermal, double celsius, double seconds, double activity,
+                     double allowed) {
+    thermal->activity =
+        fmax(fmax(activity, LEAST_ACTIVITY), thermal->activity * exp(-seconds / ACTIVITY_SECONDS));
     thermal->blind_for = isnan(celsius) ? thermal->blind_for + seconds : 0;
     if (!isnan(celsius))
         steer(thermal, celsius, seconds, allowed);

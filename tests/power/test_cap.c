@@ -61,7 +61,7 @@ TEST(steering_gives_the_published_states) {
         assert_between(sum_of(shares), 0, CHIPS * 18.0 + 1e-9);
         for (int chip = 0; chip < CHIPS; chip++) {
             const double afforded = 2.1 * speed_of(&shares[chip]);
-            assert_between(afforded, cases[i].ghz[chip] - 1e-3, 2.1);
+            assert_near(afforded, cases[i].ghz[chip], 1e-3);
         }
     }
 }
@@ -143,7 +143,8 @@ static double run_job(double cap, bool steering, double *peak) {
             joules[sample] += drawn;
         }
         steps += rate * PERIOD;
-        window += joules[sample] - (sample < SAMPLES_A_SECOND ? 0 : joules[sample - SAMPLES_A_SECOND]);
+        window +=
+            joules[sample] - (sample < SAMPLES_A_SECOND ? 0 : joules[sample - SAMPLES_A_SECOND]);
         *peak = fmax(*peak, window);
         if (sample % 2)
             budget_divide(shares, CHIPS, cap, steering);

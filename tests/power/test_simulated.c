@@ -1,4 +1,5 @@
-/* Running jobs on the simulated machine. They wait for what should happen, however long it takes. */
+/* Running jobs on the simulated machine. They wait for what should happen, however long it takes.
+ */
 #include "supervised.h"
 #include "unit.h"
 
@@ -11,7 +12,19 @@
     RUN(.program = "power-subject", .ranks = (rank_count), .args = LIST(__VA_ARGS__))
 #define SIM "--tern-platform=sim"
 
-enum column { TIME, SECONDS, CELSIUS, HERTZ, JOULES, SPEED, ALLOWED, VACATED, SIMULATED, COLUMNS };
+enum column {
+    TIME,
+    SECONDS,
+    CELSIUS,
+    HERTZ,
+    JOULES,
+    SPEED,
+    ALLOWED,
+    COST,
+    VACATED,
+    SIMULATED,
+    COLUMNS
+};
 
 static const char *machine(const char *json) {
     return text_of(SIM ":%s", scratch_file("machine.json", json));
@@ -76,7 +89,8 @@ TEST(memory_bound_work_is_learnt_to_lose_little) {
 
 TEST(a_cap_holds_and_changes_no_result) {
     const char *folder = scratch_folder();
-    const struct outcome *free = RUN(.program = "stencil", .args = LIST("--size=600", "--steps=600"));
+    const struct outcome *free =
+        RUN(.program = "stencil", .args = LIST("--size=600", "--steps=600"));
     const struct outcome *o =
         RUN(.program = "stencil", .ranks = 2,
             .args = LIST("--size=600", "--steps=600", SIM, "--tern-power-cap=24 W",
@@ -138,15 +152,18 @@ TEST(an_energy_model_is_fitted_and_recalled) {
     assert_succeeded(job_command(job, "stop", LIST("--discard")));
     (void)job_finish(job);
 
-    assert_succeeded(RUN(.program = "/bin/mkdir", .args = LIST("-p", text_of("%s/tern/energy-simulated", state_home))));
-    assert_int_equal(rename(scratch_file("model", "{\"top_hertz\": 3e9, \"sensitivity\": 0.4,\r\n"
-                                                  "\"base_watts\": 5, \"dynamic_watts\": 15, \"exponent\": 2}"),
-                            model),
-                     0);
+    assert_succeeded(RUN(.program = "/bin/mkdir",
+                         .args = LIST("-p", text_of("%s/tern/energy-simulated", state_home))));
+    assert_int_equal(
+        rename(scratch_file("model", "{\"top_hertz\": 3e9, \"sensitivity\": 0.4,\r\n"
+                                     "\"base_watts\": 5, \"dynamic_watts\": 15, \"exponent\": 2}"),
+               model),
+        0);
     const struct outcome *o =
         RUN(.program = "power-subject", .env = env,
             .args = LIST(SIM, "--tern-energy=Thresholds:1.8, 2.1=5%, 2.4GHz=15",
-                         "--tern-energy-tag=wave", text_of("--tern-power-log=%s", log), "busy 0 > 0.1"));
+                         "--tern-energy-tag=wave", text_of("--tern-power-log=%s", log),
+                         "busy 0 > 0.1"));
     assert_complained(o, "thresholds chose 2.10 GHz (simulated) from a remembered model");
     double row[COLUMNS] = {0};
     for (const char *rows = log_of(log, 0); read_row(&rows, row);)
@@ -169,10 +186,10 @@ TEST(bad_flags_and_files_are_refused_with_the_cause) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_refused(SUBJECT(0, cases[i][0], cases[i][1]), "tern: ", LIST(cases[i][2]));
-    assert_refused(RUN(.program = "tern", .args = LIST("power", "wave", "--cap", "lots")), "tern: ",
-                   LIST("lots"));
-    assert_refused(RUN(.program = "tern", .args = LIST("power", "--cap", "50")), "tern: ",
-                   LIST("name"));
+    assert_refused(RUN(.program = "tern", .args = LIST("power", "wave", "--cap", "lots")),
+                   "tern: ", LIST("lots"));
+    assert_refused(RUN(.program = "tern", .args = LIST("power", "--cap", "50")),
+                   "tern: ", LIST("name"));
 }
 
 /* With more ranks than processors, nothing is measured into a capacity: it is as ordered. */
