@@ -5,32 +5,34 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The words of a tally, from its kind on. */
-enum { TARGET = 4, COUNT = 11, BINS = 16 };
+enum { DESTROYED = 6, BROADCAST = 8, ROLL_CALL_ORDER = 3 };
+
+/* Words of a record, from its kind on: of any, of a tally, and of a message. */
+enum { FIRST_FIELD = 2, TARGET = 4, COUNT = 11, BINS = 16, PAYLOAD_BYTES = 8, PAYLOAD };
 
 struct forgery {
     const char *program, *checkpoint;
-    enum feature feature; /* of the tally to change */
-    size_t copies;
-    void (*change)(uint64_t *tally, size_t copy);
+    unsigned feature; /* or kind, of the records to change */
+    size_t copies;    /* more than 1 only in a part's own section, which has no size */
+    void (*change)(uint64_t *record, size_t copy);
 };
 
-/* Puts changed copies in the place of the first tally of part 0 with the feature. */
+/* Puts changed copies in the place of each record with the feature. */
 static struct words forge(struct words part, const struct forgery *forgery) {
-    struct record r = {0};
-    do
-        assert_true(part_next(part, &r));
-    while (!(record_features(part, r) >> forgery->feature & 1));
-    const size_t length = r.end - r.start;
-    const struct words forged = {calloc(part.count + forgery->copies * length, 8), 0};
-    assert_non_null(forged.at);
-    uint64_t *end = mempcpy(forged.at, part.at, 8 * r.start);
-    for (size_t copy = 0; copy < forgery->copies; copy++) {
-        forgery->change(memcpy(end, part.at + r.start, 8 * length), copy);
-        end += length;
+    uint64_t *forged = calloc(forgery->copies * part.count, 8);
+    assert_non_null(forged);
+    uint64_t *end = forged;
+    size_t done = 0;
+    for (struct record r = {0}; part_next(part, &r);) {
+        if (!(record_features(part, r) >> forgery->feature & 1))
+            continue;
+        end = mempcpy(end, part.at + done, 8 * (r.start - done));
+        for (size_t copy = 0; copy < forgery->copies; copy++, end += r.end - r.start)
+            forgery->change(memcpy(end, part.at + r.start, 8 * (r.end - r.start)), copy);
+        done = r.end;
     }
-    end = mempcpy(end, part.at + r.end, 8 * (part.count - r.end));
-    return (struct words){forged.at, (size_t)(end - forged.at)};
+    end = mempcpy(end, part.at + done, 8 * (part.count - done));
+    return (struct words){forged, (size_t)(end - forged)};
 }
 
 static void assert_forgery_refused(struct forgery forgery, const char *const *words) {
@@ -88,11 +90,41 @@ static void sums_that_would_overflow(void **state) {
                            LIST("malformed: the reduction for cell_summed", "is there twice"));
 }
 
+/* Members that are yet to be born would run out of broadcasts. */
+static void make_creation_a_roll_call(uint64_t *broadcast, size_t copy) {
+    (void)copy;
+    if (broadcast[PAYLOAD_BYTES] != 8 || broadcast[PAYLOAD + 1] != 0)
+        return;
+    broadcast[FIRST_FIELD] = broadcast[PAYLOAD_BYTES] = 0;
+    broadcast[PAYLOAD] = ROLL_CALL_ORDER;
+}
+
+static void a_first_entry_that_is_none(void **state) {
+    (void)state;
+    assert_forgery_refused(
+        (struct forgery){"checkpoint-zoo", FIXTURE, BROADCAST, 1, make_creation_a_roll_call},
+        LIST("malformed: an object has no first entry"));
+}
+
+/* A new collection that is beside none would join that one's space. */
+static void clear_id(uint64_t *destroyed, size_t copy) {
+    (void)copy;
+    destroyed[FIRST_FIELD] = 0;
+}
+
+static void a_destroyed_collection_without_an_id(void **state) {
+    (void)state;
+    assert_forgery_refused((struct forgery){"checkpoint-zoo", FIXTURE, DESTROYED, 1, clear_id},
+                           LIST("malformed: a destroyed collection is impossible"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(roll_calls_that_differ),
         TEST_IN_FOLDER(signals_with_items),
         TEST_IN_FOLDER(sums_that_would_overflow),
+        TEST_IN_FOLDER(a_first_entry_that_is_none),
+        TEST_IN_FOLDER(a_destroyed_collection_without_an_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

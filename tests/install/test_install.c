@@ -135,6 +135,8 @@ static const char *repository_url(void) {
 
 static void assert_says_what_it_lacks(const char *tern, const char *program) {
     const char *const *metis = LIST("graph", "built without", "METIS");
+    assert_refused(RUN(.program = program, .args = LIST(".", "crash", "--tern-lb=graph")),
+                   "tern: ", metis);
     assert_refused(RUN(.program = tern, .args = LIST("replay", "--generate=noise", "--lb=graph")),
                    "tern: ", metis);
     const struct outcome *o = RUN(.program = tern, .args = LIST("replay", "--generate=noise"));
@@ -142,6 +144,9 @@ static void assert_says_what_it_lacks(const char *tern, const char *program) {
     assert_outcome(o, strstr(o->out, "refine") && !strstr(o->out, "graph"));
     assert_complained(RUN(.program = program, .args = LIST(".", "crash")),
                       "built without libunwind");
+    assert_printed(RUN(.program = tern, .args = LIST("power")), "built without libsensors");
+    assert_refused(RUN(.program = program, .args = LIST(".", "crash", "--tern-max-temp=80")),
+                   "tern: ", LIST("built without libsensors"));
 }
 
 /* The one build of Tern here, so it is also that by clang, and that with the fewest libraries. */

@@ -44,6 +44,7 @@ static void options_and_their_values_are_completed(void **state) {
     assert_string_equal(completions("replay,--lb,gr"), "\ngreedy\ngraph\n");
     assert_string_equal(completions("replay,--generate,h"), "\nhotspot\n");
     assert_string_equal(completions("sched,c"), "\ncancel\nclose\n");
+    assert_string_equal(completions("report,--o"), "\n--output\n");
     assert_string_equal(completions("nonsense,--"), "\n\n");
 }
 
