@@ -28,14 +28,12 @@ static void a_drained_host_can_be_switched_off(void **state) {
 
 static void a_job_grows_onto_new_hosts_and_leaves_all_old_ones(void **state) {
     (void)state;
-    /* UCX would take the bridge's ports for links of their own. */
-    struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
-                              .env = LIST("UCX_NET_DEVICES=eth0,bridge0", "UCX_LOG_LEVEL=error"));
+    struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby", "--hosts", HOST_1));
     await_progress(job);
     assert_change_refused(job, "resize", LIST("2", "--hosts", (HOST_1 ",10.77.0.9")),
                           LIST("cannot use host 10.77.0.9"));
-    change(job, "resize", LIST("3", "--hosts", ("localhost," HOST_1 "," HOST_2)));
-    assert_true(ranks_on(job, HOST_1) == 1 && ranks_on(job, HOST_2) == 1);
+    change(job, "resize", LIST("3", "--hosts", (HOST_1 "," HOST_2)));
+    assert_true(ranks_on(job, HOST_1) == 2 && ranks_on(job, HOST_2) == 1);
     change(job, "mask", LIST("001"));
     change(job, "drain", LIST(HOST_2));
     assert_true(ranks_on(job, HOST_2) == 0 && job_number(job, "active") == 2);
