@@ -39,7 +39,8 @@ static double add_real(json_t *object, const char *name, double more) {
 
 static json_int_t add_whole(json_t *object, const char *name, uint64_t more) {
     json_t *whole = member(object, name, JSON_INTEGER);
-    json_integer_set(whole, (json_int_t)((uint64_t)json_integer_value(whole) + more));
+    const uint64_t sum = (uint64_t)json_integer_value(whole) + more;
+    json_integer_set(whole, (json_int_t)sum);
     return json_integer_value(whole);
 }
 
@@ -172,6 +173,8 @@ static void add_time(json_t *to, const struct sample *sample, const struct count
     const double busy = add_real(to, "busy", sum->seconds);
     const double runtime = add_real(to, "runtime", sample->runtime);
     json_real_set(member(to, "idle", JSON_REAL), fmax(0, seconds - busy - runtime));
+    (void)add_real(to, "starved", sample->starved);
+    (void)add_real(to, "rested", sample->rested);
     (void)add_whole(to, "handlers", sum->calls);
     (void)add_whole(to, "remote_bytes", sum->bytes);
     if (isfinite(sample->celsius))

@@ -13,6 +13,10 @@
 /* Looking for the heaviest object may take a thousandth of the time. */
 static const double SECONDS_AN_OBJECT = 2e-5;
 
+struct lost_ticks {
+    uint64_t runtime, starved, rested;
+};
+
 /* Over time. */
 struct mean {
     double sum, seconds;
@@ -22,7 +26,7 @@ static struct {
     struct sample *sample;
     size_t room; /* for rows */
     double sampled_at, search_due;
-    uint64_t runtime;          /* ticks, at the last sample */
+    struct lost_ticks lost;    /* at the last sample */
     struct entry_totals *then; /* likewise */
     struct counts *sent;       /* by entry, since then */
     struct counts all_sent;
@@ -37,8 +41,9 @@ static struct {
     char host[SAMPLE_NAME];
 } meter;
 
-static uint64_t runtime_ticks(void) {
-    return telemetry.paused + telemetry.managed;
+static struct lost_ticks lost_so_far(void) {
+    return (struct lost_ticks){telemetry.paused + telemetry.managed, telemetry.starved,
+                               telemetry.rested};
 }
 
 static void restart_machine(void) {
@@ -52,7 +57,7 @@ void meter_start(void) {
     meter.sent = memory_zeroed(registry.entry_count, sizeof *meter.sent);
     meter.sample = memory_get(sample_size(0));
     meter.sampled_at = meter.machine.at = age_now();
-    meter.runtime = runtime_ticks();
+    meter.lost = lost_so_far();
     meter.machine.last = telemetry_reading();
     restart_machine();
     (void)gethostname(meter.host, sizeof meter.host - 1);
@@ -176,11 +181,14 @@ static void find_heaviest(struct sample *sample) {
 
 const struct sample *meter_sample(void) {
     meter_read_machine();
+    const struct lost_ticks lost = lost_so_far();
     struct sample *sample = meter.sample;
     *sample = (struct sample){
         .from = meter.sampled_at,
         .to = meter.machine.at,
-        .runtime = clock_seconds(runtime_ticks() - meter.runtime),
+        .runtime = clock_seconds(lost.runtime - meter.lost.runtime),
+        .starved = clock_seconds(lost.starved - meter.lost.starved),
+        .rested = clock_seconds(lost.rested - meter.lost.rested),
         .step_seconds = telemetry.step_work,
         .celsius = meter.machine.celsius,
         .hertz = mean_of(meter.machine.hertz),
@@ -199,7 +207,7 @@ const struct sample *meter_sample(void) {
         meter.search_due = sample->to + SECONDS_AN_OBJECT * (double)sample->objects;
     }
     meter.sampled_at = sample->to;
-    meter.runtime = runtime_ticks();
+    meter.lost = lost;
     restart_machine();
     add_entries();
     regions_take(add_row);

@@ -25,6 +25,7 @@ struct row {
 struct sample {
     double from, to;                       /* ages */
     double runtime;                        /* seconds in pauses, system messages and housekeeping */
+    double starved, rested;                /* seconds without a processor, and throttled */
     double step_seconds, heaviest_seconds; /* a step of all its objects; of the heaviest, or 0 */
     double celsius, hertz, watts, joules;  /* the highest, two means and the sum, or NAN */
     uint64_t objects, step;

@@ -36,7 +36,10 @@ uint64_t telemetry_own_part(uint64_t ticks) {
     const uint64_t waited = capacity_newly_waited();
     rt.now = clock_ticks(); /* asking takes a microsecond, which is not the next handler's */
     /* A thread that changes cores may see the clock step back. */
-    return (int64_t)ticks < 0 ? 0 : ticks - MIN_OF(waited, ticks);
+    if ((int64_t)ticks < 0)
+        return 0;
+    telemetry.starved += rt.mode == MODE_RUNNING ? MIN_OF(waited, ticks) : 0;
+    return ticks - MIN_OF(waited, ticks);
 }
 
 struct entry_totals telemetry_all_entries(void) {

@@ -20,6 +20,7 @@ struct telemetry {
     uint64_t forwarded, arrivals;
     uint64_t began, slept, paused; /* in ticks */
     uint64_t managed;              /* ticks of system messages and housekeeping, outside pauses */
+    uint64_t starved, rested;      /* likewise: of long waits for a processor, and of throttling */
     uint64_t balancing_steps;
     double imbalance;
     size_t large_size;      /* payloads from this size up take the slow way; all do in a trace */

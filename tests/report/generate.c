@@ -24,7 +24,8 @@ static void add_sample(struct history *history, const int *processes, int rank, 
         exit(EXIT_FAILURE);
     const double drift = (double)(second % BALANCE_EVERY) / BALANCE_EVERY;
     const double hill = exp(-pow(4.0 * rank / ranks - 1 - 2.0 * second / SECONDS, 2));
-    const double noise = (double)(scramble((uint64_t)(rank * SECONDS + second)) % 100) / 2000;
+    const double noise =
+        (double)(scramble((uint64_t)rank * SECONDS + (uint64_t)second) % 100) / 2000;
     const double busy = rank == ranks / 3 ? 0.2 : 0.92 - 0.5 * drift * (1 - hill) + noise;
     *sample = (struct sample){.from = second,
                               .to = second + STRIDE,

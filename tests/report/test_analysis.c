@@ -96,6 +96,9 @@ TEST(each_trouble_has_its_finding_and_no_other) {
         {"{'totals':{'busy':14,'idle':6,'busy_in_tasks':13},'ranks':[{'active':true,'objects':2},{'"
          "active':true}]}",
          "Time was lost to communication"},
+        {"{'totals':{'busy':14,'idle':6,'starved':2}}", "Ranks shared processors"},
+        {"{'totals':{'busy':14,'idle':6,'rested':5},'event_totals':{'throttle':{'count':2}}}",
+         "Chips were held back"},
         {"{'totals':{'runtime':3}}", "Tern itself took time"},
         {"{'state':'running','event_totals':{'failure':{'count':1}}}",
          "The job hadn't ended; The job recovered"},

@@ -110,10 +110,11 @@ TEST(watch_follows_a_simulated_job_to_its_end) {
     AWAIT(job, field_real(dig(load(report_path), "ranks/1"), "energy_j") > 0);
     assert_succeeded(job_command(job, "mask", LIST("10")));
     /* The job ends once a frame has shown the mask. */
+    const char *const tern = TERN;
     const char *script = "\"$0\" status \"$1\" --watch | while IFS= read -r line; do "
                          "echo \"$line\"; case $line in *'|masked'*) touch \"$2\";; esac; done";
     const struct outcome *o =
-        RUN(.program = "/bin/sh", .args = LIST("-c", script, TERN, job->name, end_path));
+        RUN(.program = "/bin/sh", .args = LIST("-c", script, tern, job->name, end_path));
     assert_printed(o, "1 of 2 ranks active");
     assert_printed(o, "from 2, to 1");
     assert_printed(o, "ended with status 0");

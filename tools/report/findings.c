@@ -25,7 +25,7 @@ struct facts {
     const json_t *report, *totals;
     const struct path *path;
     double ranks, objects;
-    double seconds, busy, idle; /* over all ranks */
+    double seconds, busy, idle; /* over all ranks; resting to stay cool is not idle here */
     double imbalance;
     double fair_step; /* a rank's share of a step */
     const json_t *heaviest;
@@ -47,7 +47,8 @@ static struct facts gather_facts(const struct evidence *evidence) {
                           .ranks = (double)active_ranks(evidence->report),
                           .seconds = field_real(totals, "seconds"),
                           .busy = field_real(totals, "busy"),
-                          .idle = field_real(totals, "idle"),
+                          .idle =
+                              fmax(field_real(totals, "idle") - field_real(totals, "rested"), 0),
                           .imbalance = fmax(field_real(totals, "imbalance"), 1)};
     const json_t *ranks = json_object_get(evidence->report, "ranks");
     for (size_t i = 0; i < json_array_size(ranks); i++) {
@@ -76,6 +77,12 @@ static double lost_to_waiting(const struct facts *facts) {
     return share_of(facts->idle, facts->seconds) - lost_to_imbalance(facts);
 }
 
+/* A rank without a processor keeps its partners waiting too, which isn't communication's fault. */
+static bool lacked_processors(const struct facts *facts) {
+    return field_flag(facts->totals, "crowded") ||
+           share_of(field_real(facts->totals, "starved"), facts->seconds) >= NOTABLE_OVERHEAD;
+}
+
 static struct finding unfinished(const struct facts *facts) {
     const char *state = field_text(facts->report, "state");
     const struct phrase age = as_time(field_real(facts->report, "seconds"));
@@ -94,14 +101,16 @@ static struct finding unfinished(const struct facts *facts) {
 }
 
 static struct finding crowded(const struct facts *facts) {
-    if (!field_flag(facts->totals, "crowded") || lost_to_waiting(facts) < NOTABLE_LOSS)
+    if (!lacked_processors(facts) || lost_to_waiting(facts) < NOTABLE_LOSS)
         return NOTHING;
-    return (struct finding){
-        "Ranks shared processors",
-        phrase("A host had more ranks than processors. Waiting for one counts as idle, and took up "
-               "to %s of the ranks' time.",
-               as_percent(lost_to_waiting(facts)).text),
-        "Run at most one rank a core.", lost_to_waiting(facts)};
+    return (struct finding){"Ranks shared processors",
+                            phrase("%s. Waiting for a processor, or for a rank that had none, took "
+                                   "up to %s of the ranks' time.",
+                                   field_flag(facts->totals, "crowded")
+                                       ? "A host had more ranks than processors"
+                                       : "Other processes ran on the job's cores",
+                                   as_percent(lost_to_waiting(facts)).text),
+                            "Give each rank a core of its own.", lost_to_waiting(facts)};
 }
 
 static struct finding too_few_objects(const struct facts *facts) {
@@ -168,12 +177,12 @@ static struct finding uneven_load(const struct facts *facts) {
 
 static struct finding communication(const struct facts *facts) {
     const double loss = lost_to_waiting(facts);
-    if (facts->ranks < 2 || loss < NOTABLE_LOSS || field_flag(facts->totals, "crowded"))
+    if (facts->ranks < 2 || loss < NOTABLE_LOSS || lacked_processors(facts))
         return NOTHING;
     return (struct finding){
         "Time was lost to communication",
         phrase("Beyond what imbalance explains, ranks waited for %s of their time: for messages, "
-               "reductions or timers, or for a processor. They sent each other %s.",
+               "reductions or timers. They sent each other %s.",
                as_percent(loss).text, as_bytes(field_real(facts->totals, "remote_bytes")).text),
         "Send before computing, reduce less often, and give each rank more objects to run while "
         "it waits. --tern-lb=graph keeps objects that talk together.",
@@ -224,17 +233,20 @@ static struct finding failures(const struct facts *facts) {
 static struct finding throttled(const struct facts *facts) {
     const double slowed = field_real(events_of(facts, "throttle"), "count");
     const double vacated = field_real(events_of(facts, "vacate"), "count");
-    const double celsius = figure(facts->totals, "max_temp_c");
+    const double rested = share_of(field_real(facts->totals, "rested"), facts->seconds);
     if (slowed + vacated <= 0)
         return NOTHING;
-    return (struct finding){
-        field_flag(facts->totals, "simulated") ? "Simulated chips were held back"
-                                               : "Chips were held back",
-        phrase("To stay within a limit, Tern made %s of speed and %s of which chips are used.%s",
-               as_many(slowed, "change").text, as_count(vacated).text,
-               isnan(celsius) ? ""
-                              : phrase(" The hottest reached %s.", as_celsius(celsius).text).text),
-        NULL, 0};
+    struct phrase fact = phrase("To stay within a limit, Tern changed a chip's speed %s.",
+                                as_many(slowed, "time").text);
+    if (vacated > 0)
+        fact = phrase("%s It left a chip or came back to one %s.", fact.text,
+                      as_many(vacated, "time").text);
+    if (rested > 0)
+        fact = phrase("%s Resting took %s of the ranks' time.", fact.text, as_percent(rested).text);
+    return (struct finding){field_flag(facts->totals, "simulated")
+                                ? "Simulated chips were held back"
+                                : "Chips were held back",
+                            fact, NULL, rested};
 }
 
 static struct finding critical_path(const struct facts *facts) {

@@ -26,6 +26,7 @@ static bool load(struct source *source, struct problem *problem) {
         return problem_set(problem, "cannot read %s: %s", source->name, strerror(errno));
     const size_t most = (size_t)MOST_MEBIBYTES << 20;
     size_t room = 0;
+    source->size = 0;
     /* No JSON has a zero byte, which ends an endless device at once. */
     while (source->size == room && room <= most && (!room || !memchr(source->bytes, 0, room))) {
         room = 2 * room + BUFSIZ;
