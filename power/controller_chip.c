@@ -11,6 +11,7 @@ static const double SAMPLING_SHARE = 0.003, LONGEST_PERIOD = 0.5;
 /* RAPL counts in steps of a millisecond. */
 static const double SHORTEST_PERIOD = 0.01;
 static const double REPORTED_CHANGE = 0.02;
+static const double STEERED_DOWN = 0.9; /* of its fair power */
 
 /* From a host's first rank to a chip's, for each rank of the chip. */
 struct seat {
@@ -31,6 +32,7 @@ static struct {
     struct governor governor;
     struct numbered_directive directive;
     bool by_sleep; /* setting the frequency has failed */
+    bool surprised;
     double sampled_at, due, cost, usual_cost;
     struct tally tally;
     struct report reported;
@@ -182,7 +184,7 @@ static void report_if_due(double celsius) {
     const bool wanted = chip.plan->demands.cap || chip.directive.profiling ||
                         fabs(speed - last->speed) > (speed == 1 ? 0 : REPORTED_CHANGE);
     if (!(wanted && chip.tally.seconds + chip.plan->period / 2 >= round_seconds()) &&
-        chip.directive.number == last->obeyed &&
+        !chip.surprised && chip.directive.number == last->obeyed &&
         governor->thermal.wants_vacating == last->wants_vacating)
         return;
     chip.reported = (struct report){.ladder = governor->ladder,
@@ -191,8 +193,10 @@ static void report_if_due(double celsius) {
                                     .celsius = celsius,
                                     .speed = speed,
                                     .most_speed = governor_most_speed(governor),
+                                    .surprised = chip.surprised,
                                     .wants_vacating = governor->thermal.wants_vacating};
     chip.tally = (struct tally){0};
+    chip.surprised = false;
     note_send(0, NOTE_REPORT, &chip.reported, sizeof chip.reported);
 }
 
@@ -223,6 +227,8 @@ void chip_stop(void) {
 }
 
 void chip_hear_usage(int from, const struct usage *usage) {
+    const struct directive *directive = &chip.directive.directive;
+    chip.surprised |= usage->refilled && directive->watts < STEERED_DOWN * directive->fair_watts;
     for (size_t i = 0; i < chip.count; i++)
         if (chip.members[i].rank == from) {
             chip.members[i].usage = *usage;

@@ -40,6 +40,7 @@ struct usage {
     double seconds;
     double activity, work; /* each second */
     double calls;
+    bool refilled; /* many objects have arrived */
 };
 
 /* From the root to a chip. */
@@ -63,6 +64,7 @@ struct report {
     uint64_t obeyed;    /* the directive in force from now on */
     double celsius, speed, most_speed;
     bool wants_vacating;
+    bool surprised; /* it was steered down, and has now been given much more work */
 };
 
 /* What a chip tells the root at a start. */

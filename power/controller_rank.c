@@ -9,6 +9,9 @@ static const double LONGEST_CREDIT = 5e-3, LONGEST_DEBT = 2;
 /* Each new capacity costs a balancing step, so a small change waits until it has lasted. */
 static const double LARGE_CHANGE = 0.06, SMALL_CHANGE = 0.015, LASTING_SECONDS = 0.3;
 
+/* As a share of the objects that were here. */
+static const double REFILL = 0.1;
+
 /* How long the mix of entries is remembered, in seconds of work. */
 static const double MIX_SECONDS = 0.2;
 
@@ -120,7 +123,8 @@ struct usage rank_take_usage(void) {
     /* On a crowded host, a rank that only waits for its turn to go back to sleep seems awake. */
     const bool idle = telemetry_is_crowded() && now.calls == then.calls;
     return (struct usage){seconds, idle ? 0 : fmax(0, 1 - (now.asleep - then.asleep) / seconds),
-                          work / seconds, (double)(now.calls - then.calls)};
+                          work / seconds, (double)(now.calls - then.calls),
+                          (double)(now.arrivals - then.arrivals) > REFILL * (double)then.objects};
 }
 
 /* A real chip heats up while it spins for work too, so that time counts. */

@@ -16,6 +16,7 @@ struct known_chip {
     uint64_t obeyed;
     uint64_t lowered;  /* the directive that last lowered its allowance, until it is obeyed */
     uint64_t returned; /* the one that last ended its vacating */
+    bool outdated;     /* its next report is partly from before objects moved */
     bool heard, wants_vacating, vacated;
     double celsius, speed, announced_speed;
     struct tally window; /* at the frequency that is being profiled */
@@ -29,7 +30,7 @@ static struct {
     struct chooser chooser;
     double budget, planned_at, starved_for;
     size_t lowering; /* chips that have yet to confirm a lower allowance */
-    bool has_news, newly_obeyed;
+    bool has_news, newly_obeyed, forgot;
 } root;
 
 static bool is_limited(const struct power_plan *plan) {
@@ -105,13 +106,30 @@ static int compare_rank(const void *rank, const void *chip) {
     return *(const int *)rank - ((const struct known_chip *)chip)->rank;
 }
 
+/* The balancer has just fitted the work to the fair split, which is now the best guess. */
+static void forget_demands(void) {
+    double demand = 0, fair = 0;
+    for (size_t i = 0; i < root.count; i++) {
+        demand += root.shares[i].demand;
+        fair += root.shares[i].fair / root.shares[i].ranks;
+    }
+    for (size_t i = 0; i < root.count; i++) {
+        root.shares[i].demand = demand * root.shares[i].fair / root.shares[i].ranks / fair;
+        root.chips[i].outdated = true;
+    }
+    root.forgot = true;
+}
+
 void root_hear_report(int from, const struct report *report) {
     struct known_chip *chip = bsearch(&from, root.chips, root.count, sizeof *chip, compare_rank);
     if (!chip)
         return;
     struct share *share = &root.shares[chip - root.chips];
     const struct tally tally = report->tally;
-    const double kept = chip->heard ? exp(-tally.seconds / DEMAND_SECONDS) : 0;
+    if (report->surprised && !root.forgot)
+        forget_demands();
+    const double kept = chip->outdated ? 1 : chip->heard ? exp(-tally.seconds / DEMAND_SECONDS) : 0;
+    chip->outdated = false;
     share->demand = kept * share->demand + (1 - kept) * tally.work / tally.seconds;
     share->ladder = report->ladder;
     share->most_speed =
@@ -263,10 +281,10 @@ double root_tick(void) {
     if (!root.has_news)
         return INFINITY;
     const double now = telemetry_time_spent().all, seconds = now - root.planned_at;
-    if (seconds < round_seconds())
+    if (seconds < round_seconds() && !root.forgot)
         return round_seconds() - seconds;
     root.planned_at = now;
-    root.has_news = false;
+    root.has_news = root.forgot = false;
     if (root.chooser.profiling)
         follow_profile();
     /* A new division waits for the last, or raises might never get their turn. */

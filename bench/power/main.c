@@ -60,7 +60,7 @@ static void bench_temperature(const settings *s) {
     struct variant v[] = {{.flags = "--tern-lb=auto"},
                           {.flags = "--tern-max-temp=70"},
                           {.flags = "--tern-max-temp=70 --tern-lb=none"}};
-    measure(s, "stencil", s->quick ? "--steps 20 --size 200" : "--steps 6000 --blocks 32x1", v,
+    measure(s, "stencil", s->quick ? "--steps 20 --size 200" : "--steps 4000 --blocks 32x1", v,
             sizeof v / sizeof *v);
     report("hottest", fmax(v[1].worst.hottest, v[2].worst.hottest), "C", target(s, LIMIT + 1),
            words("simulated; %.0f C with no limit", v[0].worst.hottest));

@@ -41,8 +41,9 @@ double mock_number(const char *path) {
 }
 
 void mock_begin(const char *topology) {
+    const char *inherited = getenv("TERN_TEST_MOCK");
     if (!root)
-        root = getenv("TERN_TEST_MOCK") ? getenv("TERN_TEST_MOCK") : scratch_folder();
+        root = text_of("%s", inherited ? inherited : scratch_folder());
     synthetic = topology;
     assert_int_equal(nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS), 0);
     mock_write(MOCK_MARK, "1");

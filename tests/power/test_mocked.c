@@ -41,7 +41,8 @@ static void make_host(void) {
     mock_zone("1", "psys", true);
     mock_zone("2", "package-1", false);
     /* Nothing may run on the real /sys. */
-    assert_succeeded(RUN(.program = "/bin/cat", .args = LIST(MOCK_MARK), .env = mock_environment()));
+    assert_succeeded(
+        RUN(.program = "/bin/cat", .args = LIST(MOCK_MARK), .env = mock_environment()));
 }
 
 static void assert_restored(void) {
@@ -55,10 +56,10 @@ static void assert_restored(void) {
 TEST(the_frequency_follows_each_chips_own_sensor) {
     make_host();
     const struct outcome *o = SUBJECT(
-        2, "--tern-max-temp=70", line("write", CORE_1, "80000"), line("file", CEILING_1, "= 1000000"),
-        line("file", CEILING_0, "= 2600000"), "objects 1 < 15", line("write", CORE_1, "40000"),
-        line("file", CEILING_1, "= 2600000"), line("write", CORE_0, "broken"),
-        line("file", CEILING_0, "= 1000000"));
+        2, "--tern-max-temp=70", line("write", CORE_1, "80000"),
+        line("file", CEILING_1, "= 1000000"), line("file", CEILING_0, "= 2600000"),
+        "objects 1 < 15", line("write", CORE_1, "40000"), line("file", CEILING_1, "= 2600000"),
+        line("write", CORE_0, "broken"), line("file", CEILING_0, "= 1000000"));
     assert_succeeded(o);
     assert_complained(o, "2 of 2 chips by cpufreq");
     assert_restored();
@@ -68,10 +69,9 @@ TEST(a_shared_policy_has_one_writer_and_slows_both_ranks) {
     make_host();
     mock_write(POLICY "0/affected_cpus", "%d %d", cpus[0], cpus[1]);
     mock_write(POLICY "5/affected_cpus", "%s", "");
-    const struct outcome *o =
-        SUBJECT(2, "--tern-max-temp=70", "--tern-lb=spy", "--tern-lb-period=2",
-                line("write", CORE_1, "80000"), line("file", CEILING_0, "= 1000000"),
-                "capacity 1 < 0.1");
+    const struct outcome *o = SUBJECT(2, "--tern-max-temp=70", "--tern-lb=spy",
+                                      "--tern-lb-period=2", line("write", CORE_1, "80000"),
+                                      line("file", CEILING_0, "= 1000000"), "capacity 1 < 0.1");
     assert_succeeded(o);
     assert_complained(o, "1 of 1 chips by cpufreq");
     assert_restored();
@@ -80,10 +80,10 @@ TEST(a_shared_policy_has_one_writer_and_slows_both_ranks) {
 TEST(a_cap_follows_a_counter_that_wraps) {
     make_host();
     mock_zone("2", "package-1", true);
-    const struct outcome *o = SUBJECT(
-        0, "--tern-power-cap=60", line("draw", ZONE "0/energy_uj", "200"),
-        line("file", LIMIT_0, "= 30000000"), line("file", CEILING_0, "= 1000000"),
-        line("draw", ZONE "0/energy_uj", "2"), line("file", CEILING_0, "= 2600000"));
+    const struct outcome *o =
+        SUBJECT(0, "--tern-power-cap=60", line("draw", ZONE "0/energy_uj", "200"),
+                line("file", LIMIT_0, "= 30000000"), line("file", CEILING_0, "= 1000000"),
+                line("draw", ZONE "0/energy_uj", "2"), line("file", CEILING_0, "= 2600000"));
     assert_succeeded(o);
     assert_restored();
 }
@@ -105,11 +105,31 @@ TEST(settings_come_back_however_a_job_ends) {
     assert_restored();
 }
 
+TEST(root_restores_for_a_user_only_what_that_user_could) {
+    enum { USER = 65534 };
+    make_host();
+    const char *journal = mock_path("/tern-power-65534");
+    const char *entry =
+        "/tern-power-65534/+sys+devices+system+cpu+cpufreq+policy0+scaling_max_freq";
+    mock_write(entry, "3000000");
+    if (geteuid() || chmod(mock_path(""), 0755) || chmod(journal, 0700) ||
+        chown(mock_path(entry), USER, USER) || chown(journal, USER, USER))
+        skip();
+    const struct outcome *o = TERN_POWER("--restore");
+    assert_status(o, 1);
+    assert_printed(o, "cannot restore " CEILING_0);
+    assert_near(mock_number(CEILING_0), 2600000, 0);
+    assert_int_equal(chown(mock_path(CEILING_0), USER, USER), 0);
+    assert_succeeded(TERN_POWER("--restore"));
+    assert_near(mock_number(CEILING_0), 3000000, 0);
+}
+
 TEST(tern_run_restores_for_killed_ranks) {
     make_host();
     mock_write(CORE_1, "70000");
-    struct job *job = START(.ranks = 2, .env = mock_environment(),
-                            .command = LIST("power-subject", "--tern-max-temp=70", "objects 0 < 0"));
+    struct job *job =
+        START(.ranks = 2, .env = mock_environment(),
+              .command = LIST("power-subject", "--tern-max-temp=70", "objects 0 < 0"));
     job_await_ready(job);
     AWAIT(job, mock_number(CEILING_1) == 1000000);
     job_signal(job, "ranks", 1, SIGKILL);
@@ -179,20 +199,38 @@ int main(void) {
         cmocka_unit_test(a_shared_policy_has_one_writer_and_slows_both_ranks),
         cmocka_unit_test(a_cap_follows_a_counter_that_wraps),
         cmocka_unit_test(settings_come_back_however_a_job_ends),
-        JOB_TEST(tern_run_restores_for_killed_ranks),
-        cmocka_unit_test(with_read_only_files_ranks_sleep_instead),
-        cmocka_unit_test(a_limit_without_its_sensor_stops_the_job),
-        cmocka_unit_test(measuring_changes_nothing),
-        cmocka_unit_test(tern_power_describes_the_host),
-    };
-    cpu_set_t given = {0}, two = {0};
-    (void)sched_getaffinity(0, sizeof given, &given);
-    for (size_t cpu = 0; cpu < CPU_SETSIZE && cpus[1] < 0; cpu++)
-        if (CPU_ISSET(cpu, &given)) {
-            cpus[CPU_COUNT(&two)] = (int)cpu;
-            CPU_SET(cpu, &two);
-        }
-    /* The programs that root starts then keep to a file's mode too. */
-    (void)prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
-    return sched_setaffinity(0, sizeof two, &two) || cmocka_run_group_tests(tests, NULL, NULL);
+        JOB_TEST(root_restores_for_a_user_only_what_that_user_could){enum {USER = 65534};
+    make_host();
+    const char *journal = mock_path("/tern-power-65534");
+    const char *entry =
+        "/tern-power-65534/+sys+devices+system+cpu+cpufreq+policy0+scaling_max_freq";
+    mock_write(entry, "3000000");
+    if (geteuid() || chmod(mock_path(""), 0755) || chmod(journal, 0700) ||
+        chown(mock_path(entry), USER, USER) || chown(journal, USER, USER))
+        skip();
+    const struct outcome *o = TERN_POWER("--restore");
+    assert_status(o, 1);
+    assert_printed(o, "cannot restore " CEILING_0);
+    assert_near(mock_number(CEILING_0), 2600000, 0);
+    assert_int_equal(chown(mock_path(CEILING_0), USER, USER), 0);
+    assert_succeeded(TERN_POWER("--restore"));
+    assert_near(mock_number(CEILING_0), 3000000, 0);
+}
+
+TEST(tern_run_restores_for_killed_ranks),
+    cmocka_unit_test(with_read_only_files_ranks_sleep_instead),
+    cmocka_unit_test(a_limit_without_its_sensor_stops_the_job),
+    cmocka_unit_test(measuring_changes_nothing), cmocka_unit_test(tern_power_describes_the_host),
+}
+;
+cpu_set_t given = {0}, two = {0};
+(void)sched_getaffinity(0, sizeof given, &given);
+for (size_t cpu = 0; cpu < CPU_SETSIZE && cpus[1] < 0; cpu++)
+    if (CPU_ISSET(cpu, &given)) {
+        cpus[CPU_COUNT(&two)] = (int)cpu;
+        CPU_SET(cpu, &two);
+    }
+/* The programs that root starts then keep to a file's mode too. */
+(void)prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+return sched_setaffinity(0, sizeof two, &two) || cmocka_run_group_tests(tests, NULL, NULL);
 }

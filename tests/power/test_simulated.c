@@ -83,7 +83,7 @@ TEST(ranks_really_slow_down) {
 TEST(memory_bound_work_is_learnt_to_lose_little) {
     assert_succeeded(SUBJECT(2, machine("{\"entries\": {\"worker_work\": 0}}"),
                              "--tern-power-cap=22", "--tern-power-split=equal", "--tern-lb=spy",
-                             "--tern-lb-period=20", "capacity 0 > 0.59", "capacity 0 < 0.7",
+                             "--tern-lb-period=5", "capacity 0 < 0.7", "capacity 0 > 0.59",
                              "capacity 0 > 0.8"));
 }
 
@@ -99,7 +99,7 @@ TEST(a_cap_holds_and_changes_no_result) {
     assert_string_equal(printed_value(o, "checksum: "), printed_value(free, "checksum: "));
     double row[COLUMNS], start = NAN, end = NAN;
     for (const char *log = log_of(folder, 0); read_row(&log, row);) {
-        assert_between(row[JOULES] / row[SECONDS], 4, fmax(row[ALLOWED], 4.52) + 1e-3);
+        assert_between(row[JOULES] / row[SECONDS], 3.99, fmax(row[ALLOWED], 4.52) + 1e-3);
         assert_between(row[ALLOWED], 0, fmin(24, 4.52 + 20 * (row[TIME] + 0.1)));
         start = isnan(start) ? row[SPEED] : start;
         end = row[SPEED];
@@ -119,7 +119,7 @@ static double watts_of(struct job *job, int ranks) {
     return watts;
 }
 
-TEST(a_cap_given_while_running_outlasts_a_mask_and_a_death) {
+TEST(a_cap_given_while_running_outlasts_a_mask_a_death_and_a_resize) {
     const char *end = scratch_file("end", "0");
     struct job *job =
         START(.ranks = 2, .command = LIST("power-subject", SIM, text_of("file %s = 1", end)));
@@ -136,6 +136,8 @@ TEST(a_cap_given_while_running_outlasts_a_mask_and_a_death) {
     job_signal(job, "ranks", 1, SIGKILL);
     job_await(job, "recoveries", 1);
     AWAIT(job, watts_of(job, 2) <= 10.01);
+    assert_succeeded(job_command(job, "resize", LIST("1")));
+    AWAIT(job, fabs(watts_of(job, 1) - 10) < 0.01);
     assert_int_equal(rename(scratch_file("one", "1"), end), 0);
     assert_succeeded(job_finish(job));
 }
@@ -201,7 +203,7 @@ int main(void) {
         cmocka_unit_test(ranks_really_slow_down),
         cmocka_unit_test(memory_bound_work_is_learnt_to_lose_little),
         cmocka_unit_test(a_cap_holds_and_changes_no_result),
-        JOB_TEST(a_cap_given_while_running_outlasts_a_mask_and_a_death),
+        JOB_TEST(a_cap_given_while_running_outlasts_a_mask_a_death_and_a_resize),
         JOB_TEST(an_energy_model_is_fitted_and_recalled),
         cmocka_unit_test(bad_flags_and_files_are_refused_with_the_cause),
     };

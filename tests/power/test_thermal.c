@@ -96,12 +96,12 @@ TEST(a_burst_after_an_easy_spell_stays_within_a_degree) {
 }
 
 static double seconds_until_vacating_is(struct rig *rig, bool wanted) {
-    double seconds = 0;
-    for (; rig->governor.thermal.wants_vacating != wanted; seconds += PERIOD) {
+    int samples = 0;
+    for (; rig->governor.thermal.wants_vacating != wanted; samples++) {
         assert_between(run_for(rig, PERIOD).hottest, 0, LIMIT + 1);
-        assert_between(seconds, 0, 100);
+        assert_between(samples * PERIOD, 0, 100);
     }
-    return seconds;
+    return samples * PERIOD;
 }
 
 TEST(a_chip_too_hot_at_its_lowest_speed_is_vacated_for_ever_longer) {
