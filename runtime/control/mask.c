@@ -6,54 +6,54 @@
 #include "runtime/link/server.h"
 #include "runtime/model/archive.h"
 
-/* What all who take part in a change know of it. */
+/* What all who take part in a change know of it. The roster that it leads to follows. */
 struct errand {
     double began;
-    int from;   /* ranks */
-    int status; /* of the run, if it is ending */
+    size_t size; /* with the roster */
+    int from;    /* ranks */
+    int status;  /* of the run, if it is ending */
     bool ending;
-    char roster[];
 };
 
-static char *wanted; /* on the root */
+static struct roster *wanted; /* on the root */
 
-static size_t errand_size(void) {
-    return sizeof(struct errand) + (size_t)world.processes + 1;
+static const struct roster *goal_of(const struct errand *errand) {
+    return (const struct roster *)(errand + 1);
 }
 
-static int count_ranks(const char *roster) {
-    int ranks = 0;
-    for (; *roster; roster++)
-        ranks += *roster == '1';
-    return ranks;
-}
-
-static bool is_present(const char *roster) {
-    char *present = world_roster();
-    const bool same = !strcmp(roster, present);
-    free(present);
-    return same;
+static bool is_present(const struct roster *roster) {
+    return roster_equal(roster, world.roster);
 }
 
 static json_t *success(void) {
     return server_done("%d of %d ranks are active", world.ranks, world.processes);
 }
 
-json_t *mask_request(const json_t *request, int least) {
-    const char *roster = field_text(request, "mask");
-    least = (int)MAX_OF(least, field_whole(request, "least"));
-    if (roster[strspn(roster, "01")])
-        return server_refusal("a mask has only the digits 1, for an active rank, and 0");
-    if (strlen(roster) != (size_t)world.processes)
-        return server_refusal("the mask has %zu digits, and the job %d ranks", strlen(roster), world.processes);
-    if (!count_ranks(roster))
+/* NULL if the job has to change for it. */
+static json_t *answer_at_once(const struct roster *roster, int least) {
+    if (!roster->ranks)
         return server_refusal("the mask leaves no rank active");
-    if (count_ranks(roster) < least)
-        return server_refusal("the mask leaves %d active, and the job needs at least %d ranks", count_ranks(roster), least);
-    if (is_present(roster))
-        return success();
+    if (roster->ranks < least)
+        return server_refusal("the mask leaves %d active, and the job needs at least %d ranks",
+                              roster->ranks, least);
+    return is_present(roster) ? success() : NULL;
+}
+
+json_t *mask_request(const json_t *request, int least) {
+    const char *mask = field_text(request, "mask");
+    if (mask[strspn(mask, "01")])
+        return server_refusal("a mask has only the digits 1, for an active rank, and 0");
+    if (strlen(mask) != (size_t)world.processes)
+        return server_refusal("the mask has %zu digits, and the job %d ranks", strlen(mask),
+                              world.processes);
+    struct roster *roster = roster_of_mask(mask);
+    json_t *answer = answer_at_once(roster, (int)MAX_OF(least, field_whole(request, "least")));
+    if (answer) {
+        free(roster);
+        return answer;
+    }
     free(wanted);
-    wanted = formatted("%s", roster);
+    wanted = roster;
     controller_wake_in(0);
     return json_null();
 }
@@ -90,13 +90,14 @@ static uint64_t bytes_of_all_objects(void) {
 }
 
 /* Collective. Whether each host can hold what its greater share of the ranks would bring it. */
-static bool has_room(const char *roster) {
+static bool has_room(const struct roster *roster) {
     if (world.seats == world.processes)
         return true;
     int here = 0;
     for (int seat = 0; seat < world.seats; seat++)
-        here += roster[world.seated[seat]] == '1';
-    const double growth = (double)bytes_of_all_objects() * ((double)here / count_ranks(roster) - (double)world.mate_count / world.ranks);
+        here += roster_rank(roster, world.seated[seat]) >= 0;
+    const double growth = (double)bytes_of_all_objects() *
+                          ((double)here / roster->ranks - (double)world.mate_count / world.ranks);
     uint64_t lacking = 0;
     for (const struct controller *const *each = controllers; *each; each++)
         lacking += growth > 0 && (*each)->has_room && !(*each)->has_room((uint64_t)growth);
@@ -114,11 +115,9 @@ static uint64_t fit(bool leaving) {
 }
 
 static void take_in(const struct errand *errand) {
-    char *both = world_roster();
-    for (int process = 0; process < world.processes; process++)
-        both[process] = MAX_OF(both[process], errand->roster[process]);
+    struct roster *both = roster_of_either(world.roster, goal_of(errand));
     if (!is_present(both))
-        regroup(both, errand, errand_size());
+        regroup(both, errand, errand->size);
     free(both);
 }
 
@@ -128,9 +127,9 @@ static bool carry_out(struct errand *errand, int *status) {
     take_in(errand);
     uint64_t bytes;
     for (;;) {
-        bytes = errand->ending ? 0 : fit(errand->roster[world.process] == '0');
-        if (!is_present(errand->roster))
-            regroup(errand->roster, errand, errand_size());
+        bytes = errand->ending ? 0 : fit(roster_rank(goal_of(errand), world.process) < 0);
+        if (!is_present(goal_of(errand)))
+            regroup(goal_of(errand), errand, errand->size);
         if (world.rank >= 0)
             break;
         free(errand);
@@ -139,8 +138,10 @@ static bool carry_out(struct errand *errand, int *status) {
     controllers_start();
     const bool goes_on = !errand->ending;
     if (goes_on && world.rank == ROOT) {
-        controller_announce("mask", errand->began, MAX_OF(0, tern_time() - errand->began), "it was asked for",
-                            json_pack("{si si sI}", "from", errand->from, "to", world.ranks, "bytes", (json_int_t)bytes));
+        controller_announce("mask", errand->began, MAX_OF(0, tern_time() - errand->began),
+                            "it was asked for",
+                            json_pack("{si si sI}", "from", errand->from, "to", world.ranks,
+                                      "bytes", (json_int_t)bytes));
         controller_answer(success());
     }
     *status = errand->status;
@@ -148,24 +149,29 @@ static bool carry_out(struct errand *errand, int *status) {
     return goes_on;
 }
 
-static struct errand *new_errand(void) {
-    struct errand *errand = memory_zeroed(1, errand_size());
+/* Without a roster it has only room for one, of this size. */
+static struct errand *new_errand(const struct roster *roster, size_t size) {
+    struct errand *errand = memory_zeroed(1, sizeof *errand + size);
     errand->began = pause_began();
+    errand->size = sizeof *errand + size;
     errand->from = world.ranks;
+    if (roster)
+        memcpy(errand + 1, roster, size);
     return errand;
 }
 
 bool mask_apply(int *status) {
-    struct errand *errand = new_errand();
-    if (wanted)
-        memcpy(errand->roster, wanted, (size_t)world.processes);
+    size_t size = wanted ? roster_size(wanted) : 0;
+    collective_share(&size, sizeof size);
+    struct errand *errand = new_errand(wanted, size);
     mask_close();
     errand->ending = pause_exit_wanted();
-    collective_share(errand, errand_size());
-    if (!errand->ending && has_room(errand->roster))
+    collective_share(errand, errand->size);
+    if (!errand->ending && has_room(goal_of(errand)))
         return carry_out(errand, status);
     if (!errand->ending && world.rank == ROOT)
-        controller_answer(server_refusal("a host has too little free memory for the objects that the mask would move there"));
+        controller_answer(server_refusal(
+            "a host has too little free memory for the objects that the mask would move there"));
     free(errand);
     return true;
 }
@@ -174,9 +180,10 @@ void mask_lift(int status) {
     mask_close();
     if (world.ranks == world.processes)
         return;
-    struct errand *errand = new_errand();
+    struct roster *all = roster_of_all(world.processes);
+    struct errand *errand = new_errand(all, roster_size(all));
+    free(all);
     errand->ending = true;
     errand->status = status;
-    memset(errand->roster, '1', (size_t)world.processes);
     (void)carry_out(errand, &status);
 }

@@ -23,7 +23,7 @@ struct parts {
 };
 
 static struct {
-    struct msg *invitation; /* the roster, then the briefing; its priority is the epoch */
+    struct msg *invitation; /* see `invite`; its priority is the epoch */
     struct queue early;     /* from ranks that are in the next epoch already */
 } waiting;
 
@@ -86,16 +86,16 @@ static void strip(bool leaving) {
     }
 }
 
-static int next_to_stay(const char *roster) {
-    int rank = world.rank;
-    while (roster[world_process_of(rank)] == '0')
-        rank = (rank + 1) % world.ranks;
-    return rank;
+/* Those that leave are dealt out among those that stay. No rank leaves while another joins. */
+static int heir_of(const struct roster *roster) {
+    if (roster_rank(roster, world.process) >= 0)
+        return world.rank;
+    return roster_rank(world.roster, roster_process(roster, world.rank % roster->ranks));
 }
 
 /* Gives this rank's part to one that stays, which may be itself. */
-static struct parts pass_on(struct image_part own, const char *roster) {
-    collective_write(next_to_stay(roster), own.bytes, own.size);
+static struct parts pass_on(struct image_part own, const struct roster *roster) {
+    collective_write(heir_of(roster), own.bytes, own.size);
     free((void *)own.bytes);
     struct parts parts = {0};
     size_t count;
@@ -109,21 +109,39 @@ static struct parts pass_on(struct image_part own, const char *roster) {
     return parts;
 }
 
-static void invite(const char *roster, const void *briefing, size_t size) {
-    const size_t length = (size_t)world.processes + 1;
-    char *bytes = memcpy(memory_get(length + size), roster, length);
-    memcpy(bytes + length, briefing, size);
-    char *before = world_roster();
-    for (int process = 0; process < world.processes; process++)
-        if (roster[process] == '1' && before[process] == '0')
-            post_to_process(process,
-                            (struct msg){.kind = MSG_INVITATION, .priority = world.epoch + 1},
-                            NO_META, (struct payload){bytes, length + size, NULL});
-    free(before);
+/* What a process needs in order to join, and to bring in those below it. */
+struct invitation {
+    const struct roster *before, *after;
+    struct payload briefing;
+    int32_t epoch;
+};
+
+/* To the process that is to be this rank, if it is masked now. The three parts go end to end. */
+static void invite(int rank, const struct invitation *invitation) {
+    const int process = roster_process(invitation->after, rank);
+    if (roster_rank(invitation->before, process) >= 0)
+        return;
+    const size_t before = roster_size(invitation->before), after = roster_size(invitation->after);
+    const size_t size = before + after + invitation->briefing.size;
+    char *bytes = memcpy(memory_get(size), invitation->before, before);
+    memcpy(bytes + before, invitation->after, after);
+    memcpy(bytes + before + after, invitation->briefing.bytes, invitation->briefing.size);
+    post_to_process(process, (struct msg){.kind = MSG_INVITATION, .priority = invitation->epoch},
+                    NO_META, (struct payload){bytes, size, NULL});
     free(bytes);
 }
 
-static void renumber(const char *roster, int32_t epoch) {
+static struct invitation read_invitation(const struct msg *m) {
+    const struct payload payload = msg_payload(m);
+    const char *bytes = payload.bytes;
+    const struct roster *before = payload.bytes;
+    const struct roster *after = (const struct roster *)(bytes + roster_size(before));
+    const size_t both = roster_size(before) + roster_size(after);
+    return (struct invitation){
+        before, after, {bytes + both, payload.size - both, NULL}, m->priority};
+}
+
+static void renumber(const struct roster *roster, int32_t epoch) {
     collective_close();
     world_regroup(roster, epoch);
     transport_regroup();
@@ -136,6 +154,13 @@ static void renumber(const char *roster, int32_t epoch) {
         queue_push(m->priority == epoch ? &rt.system : &waiting.early, m);
     }
     queue_free(&early);
+}
+
+/* Invitations go down the new tree. */
+static void enter(const struct invitation *invitation) {
+    renumber(invitation->after, invitation->epoch);
+    for (int child = 0; world.rank >= 0 && child < tree_children(); child++)
+        invite(tree_first_child() + child, invitation);
 }
 
 static void register_objects(const struct collection *collection) {
@@ -168,16 +193,19 @@ static void settle(const struct parts *parts, bool newcomer) {
     collective_drain();
 }
 
-void regroup(const char *roster, const void *briefing, size_t size) {
-    const bool root_moves = strchr(roster, '1') - roster != world_process_of(ROOT);
+void regroup(const struct roster *roster, const void *briefing, size_t size) {
+    const bool root_moves = roster_process(roster, ROOT) != world_process_of(ROOT);
     const struct image_part own = image_without_objects(root_moves);
-    strip(roster[world.process] == '0');
+    strip(roster_rank(roster, world.process) < 0);
     if (root_moves)
         outputs_give_up();
     struct parts parts = pass_on(own, roster);
+    struct roster *before = roster_copy(world.roster);
+    const struct invitation invitation = {before, roster, {briefing, size, NULL}, world.epoch + 1};
     if (world.rank == ROOT)
-        invite(roster, briefing, size);
-    renumber(roster, world.epoch + 1);
+        invite(ROOT, &invitation);
+    enter(&invitation);
+    free(before);
     if (world.rank >= 0)
         settle(&parts, false);
     for (size_t i = 0; i < parts.list.count; i++)
@@ -196,14 +224,13 @@ void *regroup_await(void) {
             backoff_sleep(clock_us(transport.uses_mpi || transport_busy() ? MPI_NAP_MICROSECONDS
                                                                           : NAP_MICROSECONDS));
     }
-    struct msg *invitation = waiting.invitation;
+    struct msg *m = waiting.invitation;
     waiting.invitation = NULL;
-    const struct payload payload = msg_payload(invitation);
-    const size_t length = (size_t)world.processes + 1;
-    void *briefing = memcpy(memory_get(payload.size - length), (const char *)payload.bytes + length,
-                            payload.size - length);
-    renumber(payload.bytes, invitation->priority);
-    msg_free(invitation);
+    const struct invitation invitation = read_invitation(m);
+    const size_t size = invitation.briefing.size;
+    void *briefing = memcpy(memory_get(size), invitation.briefing.bytes, size);
+    enter(&invitation);
+    msg_free(m);
     settle(&(struct parts){0}, true);
     return briefing;
 }

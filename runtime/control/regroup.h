@@ -5,10 +5,11 @@
 #define RUNTIME_CONTROL_REGROUP_H
 
 #include "runtime/transport/message.h"
+#include "runtime/transport/roster.h"
 
 /* Collective over the present ranks, of which at least one stays. Those that leave have no objects.
  * Processes that join get `briefing`, which is the same on all ranks. */
-void regroup(const char *roster, const void *briefing, size_t size);
+void regroup(const struct roster *roster, const void *briefing, size_t size);
 
 /* In a masked process: sleeps until it is a rank again. Returns the briefing, from malloc. */
 void *regroup_await(void);

@@ -3,6 +3,8 @@
 #include "runtime/transport/arena.h"
 #include "runtime/transport/world.h"
 
+#include <sys/mman.h>
+
 enum {
     RING_FRAGMENT = MSG_LARGEST - sizeof(struct msg),
     BATCH_FRAGMENT = BATCH_BYTES / 2 - 2 * sizeof(struct msg),
@@ -11,11 +13,14 @@ enum {
 
 struct transport transport;
 
+static size_t peers_size(void) {
+    return (size_t)world.processes * sizeof(struct peer *);
+}
+
 void transport_open(bool share_memory, bool crowded, uint64_t first_count) {
     host_open(share_memory, crowded);
     transport = (struct transport){
-        .peers = memory_zeroed((size_t)world.ranks, sizeof(struct peer *)),
-        .by_process = memory_zeroed((size_t)world.ranks, sizeof(struct peer *)),
+        .peers = memory_pages(peers_size()),
         .uses_mpi = world.ranks > 1 + (int)host.rings,
         .sent = first_count,
         .received = first_count,
@@ -26,18 +31,17 @@ void transport_open(bool share_memory, bool crowded, uint64_t first_count) {
 bool transport_close(void) {
     if (batch_close(false, UINT64_MAX) != BATCH_CLOSED)
         return false;
-    for (size_t i = 0; i < transport.known.count; i++) {
-        struct peer *peer = transport.known.at[i];
+    TABLE_EACH (row, &transport.by_process) {
+        struct peer *peer = row->value.pointer;
         queue_free(&peer->overflow);
         if (peer->incoming)
             msg_free(peer->incoming);
         free(peer->out.in_payload);
         free(peer);
     }
-    vector_free(&transport.known);
+    table_free(&transport.by_process);
     vector_free(&transport.congested);
-    free((void *)transport.peers);
-    free((void *)transport.by_process);
+    munmap((void *)transport.peers, peers_size());
     arena_close();
     host_close();
     return true;
@@ -57,11 +61,12 @@ static void ask_for_ring(struct peer *peer, int seat) {
 }
 
 static struct peer *peer_of_process(int process) {
-    struct peer *peer = transport.by_process[process];
+    const struct key key = {{(uint64_t)process}};
+    struct peer *peer = table_get(&transport.by_process, key).pointer;
     if (peer)
         return peer;
-    peer = transport.by_process[process] = memory_zeroed(1, sizeof *peer);
-    vector_add(&transport.known, peer);
+    peer = memory_zeroed(1, sizeof *peer);
+    table_point(&transport.by_process, key, peer);
     peer->line.rank = process;
     const int seat = host.memory ? world_seat_of(process) : -1;
     if (seat >= 0)
@@ -69,15 +74,21 @@ static struct peer *peer_of_process(int process) {
     return peer;
 }
 
+static COLD struct peer *list_peer(int rank) {
+    struct peer *peer = transport.peers[rank] = peer_of_process(world_process_of(rank));
+    peer->rank = rank;
+    return peer;
+}
+
 static struct peer *peer_of(int rank) {
-    if (!transport.peers[rank])
-        transport.peers[rank] = peer_of_process(world_process_of(rank));
-    return transport.peers[rank];
+    return transport.peers[rank] ? transport.peers[rank] : list_peer(rank);
 }
 
 /* What the masked processes have sent and received is out of the sums, so all start level. */
 void transport_regroup(void) {
-    memset((void *)transport.peers, 0, (size_t)world.processes * sizeof(struct peer *));
+    TABLE_EACH (row, &transport.by_process) {
+        transport.peers[((const struct peer *)row->value.pointer)->rank] = NULL;
+    }
     transport.received = transport.sent;
 }
 
@@ -157,7 +168,7 @@ static bool put_any(struct peer *peer, struct msg head, struct meta meta, struct
 }
 
 HOT void put_or_queue(struct peer *peer, const struct msg *head, struct meta meta,
-                           const struct payload *payload) {
+                      const struct payload *payload) {
     if (!queue_count(&peer->overflow)) {
         if (put_any(peer, *head, meta, *payload))
             return;
@@ -171,7 +182,8 @@ void transport_send_slowly(int rank, const struct msg *head, struct meta meta,
     put_or_queue(peer_of(rank), head, meta, payload);
 }
 
-void transport_send_to_process(int process, struct msg head, struct meta meta, struct payload payload) {
+void transport_send_to_process(int process, struct msg head, struct meta meta,
+                               struct payload payload) {
     put_or_queue(peer_of_process(process), &head, meta, &payload);
 }
 

@@ -16,6 +16,7 @@ struct peer {
     size_t streamed; /* ...and has come this far */
     struct msg *incoming;
     size_t filled;
+    int rank; /* under which it was last listed in `peers` */
 };
 
 struct inlet {
@@ -24,14 +25,13 @@ struct inlet {
 };
 
 struct transport {
-    struct peer **peers; /* by rank; NULL until used */
-    struct peer **by_process;
+    struct peer **peers; /* by rank; NULL until used, and only the pages in use take memory */
     struct inlet inlets[HOST_MOST_RINGS];
     uint32_t inlet_count;
     bool uses_mpi;
     VECTOR(struct peer *) congested;
-    VECTOR(struct peer *) known;
     uint64_t sent, received; /* work and system messages */
+    struct table by_process;
 };
 
 extern HIDDEN struct transport transport;
@@ -47,7 +47,8 @@ void transport_send_slowly(int rank, const struct msg *head, struct meta meta,
                            const struct payload *payload);
 
 /* For the kinds that don't depend on who is masked. `process` is another one. */
-void transport_send_to_process(int process, struct msg head, struct meta meta, struct payload payload);
+void transport_send_to_process(int process, struct msg head, struct meta meta,
+                               struct payload payload);
 
 /* After world_regroup, with nothing on its way. */
 void transport_regroup(void);

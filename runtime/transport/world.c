@@ -76,6 +76,19 @@ void world_finish(void) {
         finalise();
 }
 
+static void adopt(struct roster *roster) {
+    free(world.roster);
+    world.roster = roster;
+    world.rank = roster_rank(roster, world.process);
+    world.ranks = roster->ranks;
+    world.mate_count = 0;
+    for (int seat = 0; seat < world.seats; seat++) {
+        const int rank = roster_rank(roster, world.seated[seat]);
+        if (rank >= 0)
+            world.mates[world.mate_count++] = rank;
+    }
+}
+
 void world_open(int handle) {
     MPI_Comm_dup(MPI_Comm_f2c(handle), &everyone);
     MPI_Comm_set_errhandler(everyone, MPI_ERRORS_ARE_FATAL);
@@ -90,37 +103,13 @@ void world_open(int handle) {
     world_collect_on_host(&world.rank, world.seated, sizeof world.rank);
     world.process = world.rank;
     world.processes = world.ranks;
-    const size_t size = (size_t)world.seats * sizeof *world.mates;
-    world.mates = memcpy(memory_get(size), world.seated, size);
-    world.mate_count = world.seats;
+    world.mates = memory_zeroed((size_t)world.seats, sizeof *world.mates);
+    adopt(roster_of_all(world.processes));
 }
 
-void world_regroup(const char *roster, int32_t epoch) {
-    free(world.members);
-    world.members =
-        strchr(roster, '0') ? memory_zeroed((size_t)world.processes, sizeof *world.members) : NULL;
+void world_regroup(const struct roster *roster, int32_t epoch) {
     world.epoch = epoch;
-    world.rank = -1;
-    world.ranks = world.mate_count = 0;
-    for (int process = 0; process < world.processes; process++) {
-        if (roster[process] == '0')
-            continue;
-        if (process == world.process)
-            world.rank = world.ranks;
-        if (world_seat_of(process) >= 0)
-            world.mates[world.mate_count++] = world.ranks;
-        if (world.members)
-            world.members[world.ranks] = process;
-        world.ranks++;
-    }
-}
-
-char *world_roster(void) {
-    char *roster = memory_zeroed((size_t)world.processes + 1, 1);
-    memset(roster, '0', (size_t)world.processes);
-    for (int rank = 0; rank < world.ranks; rank++)
-        roster[world_process_of(rank)] = '1';
-    return roster;
+    adopt(roster_copy(roster));
 }
 
 void world_close(void) {
@@ -128,7 +117,7 @@ void world_close(void) {
     MPI_Comm_free(&everyone);
     free(world.seated);
     free(world.mates);
-    free(world.members);
+    free(world.roster);
     world = (struct world){0};
 }
 
@@ -171,6 +160,12 @@ void world_share_on_host(void *bytes, size_t size) {
 void world_collect_on_host(const void *mine, void *all, size_t size_each) {
     COMPLETE(MPI_Iallgather, mine, (int)size_each, MPI_BYTE, all, (int)size_each, MPI_BYTE,
              neighbours);
+}
+
+void world_merge_on_host(void *bytes, size_t size) {
+    void *mine = memcpy(memory_get(size), bytes, size);
+    COMPLETE(MPI_Iallreduce, mine, bytes, (int)size, MPI_BYTE, MPI_BOR, neighbours);
+    free(mine);
 }
 
 static double least_of(double mine, MPI_Comm among) {

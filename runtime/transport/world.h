@@ -3,6 +3,7 @@
 #define RUNTIME_TRANSPORT_WORLD_H
 
 #include "runtime/base/text.h"
+#include "runtime/transport/roster.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,7 +14,7 @@ enum { WORLD_MOST_RANKS = 1 << 22 };
 struct world {
     int rank, ranks; /* the first is -1 in a masked process */
     int process, processes;
-    int *members;    /* the process of each rank; NULL while none is masked */
+    struct roster *roster;
     int32_t epoch;   /* counts the changes of that */
     int seat, seats; /* like `process` and `processes`, on this host */
     int *seated;     /* the process in each seat, ascending */
@@ -35,20 +36,19 @@ void world_open(int handle);
 void world_close(void);
 
 static inline int world_process_of(int rank) {
-    return world.members ? world.members[rank] : rank;
+    return roster_process(world.roster, rank);
 }
 
 /* A process's seat, or -1 if it is on another host. */
 int world_seat_of(int process);
 
-/* A roster has a '1' for each process that is a rank, and a '0' for each that is masked. */
-void world_regroup(const char *roster, int32_t epoch);
-char *world_roster(void); /* from malloc */
+void world_regroup(const struct roster *roster, int32_t epoch);
 
 /* These are over all processes. */
 void world_share(void *bytes, size_t size);
 void world_share_on_host(void *bytes, size_t size);
 void world_collect_on_host(const void *mine, void *all, size_t size_each);
+void world_merge_on_host(void *bytes, size_t size); /* sets each bit that any has set */
 void world_meet_on_host(void);
 double world_least(double mine);
 
