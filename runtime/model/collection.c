@@ -2,12 +2,16 @@
 
 #include "runtime/model/ledger.h"
 #include "runtime/model/location.h"
+#include "runtime/model/migration.h"
 #include "runtime/model/partial.h"
 #include "runtime/model/sequencer.h"
 #include "runtime/registry.h"
 #include "runtime/telemetry/hooks.h"
 
 #include <sys/mman.h>
+
+/* Asking a PLACE hook about so many indices costs about what moving an unborn object does. */
+enum { MOST_RANKS_THAT_ASK_ALL = 32 };
 
 struct directory directory;
 
@@ -100,18 +104,32 @@ void collection_populate(struct space *space, struct key key, uint64_t epoch) {
             add_grid_member(space->collections.at[i], key, epoch);
 }
 
-static void populate_homes(struct collection *collection) {
+/* Where a grid has a PLACE hook, each of a few ranks asks it about every index. Each of many makes
+ * a block, as without a hook, and sends that on. Chaos takes the second way, to try it out. */
+static bool asks_all(void) {
+    return world.ranks <= MOST_RANKS_THAT_ASK_ALL && !(rt.after_always & AFTER_CHAOS);
+}
+
+static void populate(struct collection *collection) {
     const struct space *space = collection->space;
     const uint64_t ranks = (uint64_t)world.ranks;
     const uint64_t rank = (uint64_t)world.rank;
-    /* A PLACE hook has to be asked about every index; blocks can be worked out. */
-    const uint64_t first = space->place ? 0 : (rank * space->size + ranks - 1) / ranks;
-    const uint64_t end =
-        space->place ? space->size : ((rank + 1) * space->size + ranks - 1) / ranks;
+    const bool asks = space->place && asks_all();
+    const uint64_t first = asks ? 0 : (rank * space->size + ranks - 1) / ranks;
+    const uint64_t end = asks ? space->size : ((rank + 1) * space->size + ranks - 1) / ranks;
     for (uint64_t position = first; position < end; position++) {
         const struct key key = address_grid_key(&space->shape, position);
-        if (!space->place || location_home(space, key) == world.rank)
+        if (!asks || location_home(space, key) == world.rank)
             add_grid_member(collection, key, rt.first_count);
+    }
+}
+
+static void send_home(const struct collection *collection) {
+    for (size_t i = collection->members.count; i--;) {
+        struct object *object = collection->members.at[i];
+        const int home = location_home(collection->space, object->key);
+        if (home != world.rank)
+            migration_send(object, home);
     }
 }
 
@@ -159,14 +177,17 @@ struct collection *collection_create(const struct creation *creation) {
     const struct collection *other = shared ? shared->collections.at[0] : NULL;
     struct collection *collection =
         collection_open(id, type, shared ? shared : space_open(creation->handle, type));
-    if (collection->slots && !other)
-        populate_homes(collection);
+    const bool founds = collection->slots && !other;
+    if (founds)
+        populate(collection);
     for (size_t i = 0; collection->slots && other && i < other->members.count; i++)
         add_grid_member(collection, other->members.at[i]->key, other->members.at[i]->epoch);
 
     struct queue early = queues_take(&directory.early, key_of(id));
     post_again(&early);
     count_change();
+    if (founds && collection->space->place && !asks_all())
+        send_home(collection);
     return collection;
 }
 
