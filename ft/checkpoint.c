@@ -122,6 +122,7 @@ static void start(const json_t *saved) {
     if (!ft.active)
         return;
     ft.masks = ft.fresh ? 0 : field_whole(saved, "masks") + 1;
+    notes_restart();
     slots_open(ft.supervised ? ft.orders.store : NULL, ft.orders.generation, (uint64_t)ft.masks);
     const struct setting setting = {ft.options, &ft.orders, ft.directories.save, ft.supervised,
                                     copies_open(ft.supervised)};
@@ -175,14 +176,10 @@ static bool has_room(uint64_t bytes) {
 }
 
 static void report_copied(int error, double seconds) {
-    note_send(0,
-              (struct note){.kind = NOTE_COPIED,
-                            .error = error,
-                            .blocked = ft.blocked,
-                            .cost = ft.blocked + seconds},
-              NULL, 0);
+    note_report((struct note){
+        .kind = NOTE_COPIED, .error = error, .blocked = ft.blocked, .cost = ft.blocked + seconds});
     if (error && ft.plan.to_disk)
-        note_send(0, (struct note){.kind = NOTE_STAGED}, NULL, 0);
+        note_report((struct note){.kind = NOTE_STAGED});
 }
 
 struct sizes {
@@ -288,7 +285,7 @@ static void tick(void) {
     if (progress.finished && !progress.error && ft.plan.to_disk)
         background_start(&ft.stager, stage);
     if (background_ended(&ft.stager, false))
-        note_send(0, (struct note){.kind = NOTE_STAGED, .error = ft.stager.result}, NULL, 0);
+        note_report((struct note){.kind = NOTE_STAGED, .error = ft.stager.result});
     if (has_news_of_signal())
         note_send(0, (struct note){.kind = NOTE_TERMINATED}, NULL, 0);
     announce_news();
@@ -303,10 +300,13 @@ static void receive(int from, const void *head, const void *bytes, size_t size) 
     const struct note *note = head;
     if (!ft.active)
         return;
+    struct note all;
     if (note->kind <= NOTE_TAKEN)
         copies_receive(from, note, bytes, size);
-    else
+    else if (note->kind == NOTE_TERMINATED)
         coordinator_receive(note);
+    else if (note_merge(note, &all))
+        coordinator_receive(&all);
 }
 
 /* Every rank says so, since its agent must hear that before it sees the rank exit. */

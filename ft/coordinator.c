@@ -37,7 +37,7 @@ static struct {
     json_t *handover; /* a request that waits, or is being served */
     uint64_t last_id; /* that was committed in memory */
     /* The checkpoint under way. */
-    int uncopied, unstaged;
+    bool copied, staged;
     struct note worst_copy, worst_stage;
     uint64_t bytes;
     double began;
@@ -214,7 +214,7 @@ struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
     root.request = root.handover ? root.request : request;
     root.stopping = root.terminated;
     root.stage = COPYING;
-    root.uncopied = root.unstaged = tern_ranks();
+    root.copied = root.staged = false;
     root.worst_copy = root.worst_stage = (struct note){0};
     root.bytes = bytes;
     root.began = pause_began();
@@ -350,12 +350,12 @@ static void finish_on_disk(int error) {
 }
 
 static void advance(void) {
-    if (root.stage == COPYING && !root.uncopied) {
+    if (root.stage == COPYING && root.copied) {
         root.stage = STAGING;
         if (!root.worst_copy.error)
             commit_in_memory();
     }
-    if (root.stage != STAGING || (root.plan.to_disk && root.unstaged))
+    if (root.stage != STAGING || (root.plan.to_disk && !root.staged))
         return;
     if (root.worst_copy.error) {
         give_up(root.worst_copy.error, false);
@@ -376,11 +376,13 @@ void coordinator_receive(const struct note *note) {
         controller_wake_in(0);
         return;
     }
-    struct note *worst = note->kind == NOTE_COPIED ? &root.worst_copy : &root.worst_stage;
-    worst->error = worst->error ? worst->error : note->error;
-    worst->blocked = fmax(worst->blocked, note->blocked);
-    worst->cost = fmax(worst->cost, note->cost);
-    --*(note->kind == NOTE_COPIED ? &root.uncopied : &root.unstaged);
+    if (note->kind == NOTE_COPIED) {
+        root.copied = true;
+        root.worst_copy = *note;
+    } else {
+        root.staged = true;
+        root.worst_stage = *note;
+    }
     advance();
 }
 

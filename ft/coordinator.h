@@ -25,7 +25,7 @@ struct plan {
     unsigned which;   /* of the two sets of slots */
     bool to_disk;
     bool handover; /* the next generation goes on from it, and this one stays paused */
-    bool skip; /* it would cost too much, this early in the job */
+    bool skip;     /* it would cost too much, this early in the job */
 };
 
 /* At the start of a generation, or after a mask with what the last root gave. */
@@ -49,6 +49,7 @@ void coordinator_tick(void);
 /* In the pause, given the size of all parts and of the largest. */
 struct plan coordinator_plan(uint64_t bytes, uint64_t largest);
 
+/* NOTE_TERMINATED, or a kind of report once it has come from all ranks. */
 void coordinator_receive(const struct note *note);
 
 #endif

@@ -12,7 +12,6 @@ static const double SECONDS_A_SLICE = 100e-6;
 
 /* The slots that this rank keeps for another's part. */
 struct guest {
-    int rank;
     struct slot slots[2];
     int error;
 };
@@ -20,7 +19,7 @@ struct guest {
 static struct {
     int buddy, usual_buddy;
     struct slot own[2];
-    VECTOR(struct guest) guests;
+    struct table guests; /* by rank */
     XXH3_state_t *hash;
     /* The part under way. */
     struct part_header header;
@@ -41,37 +40,42 @@ static int compare_seats(const void *first, const void *second) {
     return a->host != b->host ? a->host - b->host : a->rank - b->rank;
 }
 
-static size_t end_of_host(const struct seat *seats, size_t count, size_t start) {
-    size_t end = start;
-    while (end < count && seats[end].host == seats[start].host)
-        end++;
-    return end;
+struct host {
+    const struct seat *seats;
+    size_t count;
+};
+
+/* With no `buddies`, its ranks get none. */
+static void pair_host(const struct host *host, const struct host *buddies) {
+    for (size_t i = 0; i < host->count; i++) {
+        const int buddy = buddies ? buddies->seats[i % buddies->count].rank : NO_BUDDY;
+        collective_write(host->seats[i].rank, &buddy, sizeof buddy);
+    }
 }
 
-/* The first seat of the first host that stays, from seat `from` on and round. One does. */
-static size_t next_to_stay(const struct seat *seats, size_t count, size_t from, const char *staying) {
-    while (staying && staying[seats[from % count].process] != '1')
-        from++;
-    return from % count;
-}
-
+/* The hosts that stay, of which there is at least one, form a ring. The others are dealt out. */
 static int pair_on_root(const struct letter *letters, size_t count, const char *staying) {
     struct seat *seats = memory_zeroed(count, sizeof *seats);
     for (size_t i = 0; i < count; i++)
         seats[i] = *(const struct seat *)letters[i].bytes;
     qsort(seats, count, sizeof *seats, compare_seats);
-    int hosts = 0;
-    for (size_t start = 0, end; start < count; start = end) {
-        end = end_of_host(seats, count, start);
-        hosts += !staying || staying[seats[start].process] == '1';
-        const size_t next = next_to_stay(seats, count, end, staying);
-        const size_t next_size = end_of_host(seats, count, next) - next;
-        for (size_t i = start; i < end; i++) {
-            /* The program waits for a bequest, and a second copy on its own host guards against little. */
-            const int buddy = staying && next == start ? NO_BUDDY : seats[next + (i - start) % next_size].rank;
-            collective_write(seats[i].rank, &buddy, sizeof buddy);
-        }
+    VECTOR(struct host) ring = {0}, leaving = {0};
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && seats[end].host == seats[start].host)
+            end++;
+        const bool stays = !staying || staying[seats[start].process] == '1';
+        vector_add(stays ? &ring : &leaving, (struct host){&seats[start], end - start});
     }
+    /* The program waits for a bequest, and a second copy on its own host guards against little. */
+    const bool alone = staying && ring.count == 1;
+    for (size_t i = 0; i < ring.count; i++) {
+        pair_host(&ring.at[i], alone ? NULL : &ring.at[(i + 1) % ring.count]);
+        for (size_t j = i; j < leaving.count; j += ring.count)
+            pair_host(&leaving.at[j], &ring.at[i]);
+    }
+    const int hosts = (int)ring.count;
+    vector_free(&leaving);
+    vector_free(&ring);
     free(seats);
     return hosts;
 }
@@ -100,13 +104,20 @@ int copies_bequeath(const char *staying) {
     return pair(staying ? staying : "");
 }
 
-void copies_close(void) {
-    for (unsigned which = 0; which < 2; which++) {
-        slot_close(&copies.own[which]);
-        for (size_t i = 0; i < copies.guests.count; i++)
-            slot_close(&copies.guests.at[i].slots[which]);
+static void each_slot(unsigned which, void (*visit)(struct slot *slot)) {
+    visit(&copies.own[which]);
+    TABLE_EACH (row, &copies.guests) {
+        visit(&((struct guest *)row->value.pointer)->slots[which]);
     }
-    vector_free(&copies.guests);
+}
+
+void copies_close(void) {
+    each_slot(0, slot_close);
+    each_slot(1, slot_close);
+    TABLE_EACH (row, &copies.guests) {
+        free(row->value.pointer);
+    }
+    table_free(&copies.guests);
     XXH3_freeState(copies.hash);
     memset(&copies, 0, sizeof copies);
 }
@@ -133,17 +144,15 @@ void copies_write(struct checkpoint_name name) {
 }
 
 void copies_discard(unsigned which) {
-    slot_empty(&copies.own[which]);
-    for (size_t i = 0; i < copies.guests.count; i++)
-        slot_empty(&copies.guests.at[i].slots[which]);
+    each_slot(which, slot_empty);
 }
 
 static struct guest *guest_from(int rank) {
-    for (size_t i = 0; i < copies.guests.count; i++)
-        if (copies.guests.at[i].rank == rank)
-            return &copies.guests.at[i];
-    vector_add(&copies.guests, (struct guest){.rank = rank});
-    return &copies.guests.at[copies.guests.count - 1];
+    const struct key key = {{(uint64_t)rank}};
+    struct guest *guest = table_get(&copies.guests, key).pointer;
+    if (!guest)
+        table_point(&copies.guests, key, guest = memory_zeroed(1, sizeof *guest));
+    return guest;
 }
 
 /* Returns an errno. */

@@ -10,8 +10,8 @@ enum note_kind {
     NOTE_SLICE,  /* to the buddy, with records */
     NOTE_HEADER, /* to the buddy, after the last slice */
     NOTE_TAKEN,  /* from the buddy, for each of those */
-    NOTE_COPIED, /* to the root: both copies are complete, or can't be */
-    NOTE_STAGED, /* to the root: the part is on disk, or can't be */
+    NOTE_COPIED, /* up the tree: both copies are complete, or can't be */
+    NOTE_STAGED, /* up the tree: the part is on disk, or can't be */
     NOTE_TERMINATED
 };
 
@@ -26,5 +26,11 @@ struct note {
 static inline void note_send(int rank, struct note note, const void *bytes, size_t size) {
     controller_send(&ft_controller, rank, &note, sizeof note, bytes, size);
 }
+
+/* Each rank reports NOTE_COPIED and NOTE_STAGED once a checkpoint at most, and merges those that it
+ * receives. That returns true on the root once it has all, with the worst of each field. */
+void notes_restart(void);
+void note_report(struct note note);
+bool note_merge(const struct note *note, struct note *all);
 
 #endif

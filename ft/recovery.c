@@ -29,6 +29,7 @@ struct choice {
 static struct {
     VECTOR(struct copy *) copies;
     int *hosts;                /* of each rank */
+    int *next_on_host;         /* for each rank, and round */
     int *readers;              /* for each host, the rank that was last given a part */
     uint64_t only_id, last_id; /* as in struct sources, or 0 */
     uint64_t highest;
@@ -56,8 +57,13 @@ static void offer(const char *path, const struct part_header *header, const char
     if (known.only_id && header->checkpoint.id != known.only_id)
         return;
     struct copy *copy = memory_zeroed(1, sizeof *copy + strlen(path) + 1);
-    *copy = (struct copy){header->checkpoint, header->part, header->parts, header->load, 0,
-                          *(const int *)host, strstr(strrchr(path, '/'), "-own-")};
+    *copy = (struct copy){header->checkpoint,
+                          header->part,
+                          header->parts,
+                          header->load,
+                          0,
+                          *(const int *)host,
+                          strstr(strrchr(path, '/'), "-own-")};
     memcpy(copy->path, path, strlen(path) + 1);
     collective_write(0, copy, copy_size(copy));
     free(copy);
@@ -97,6 +103,14 @@ static int compare_copies(const void *first, const void *second) {
     return a->host != b->host ? b->host - a->host : strcmp(b->path, a->path);
 }
 
+/* In ascending order, so a host's lowest rank, which names it, comes first. */
+static void add_rank(int rank, int host) {
+    known.hosts[rank] = known.next_on_host[rank] = host;
+    if (rank != host)
+        known.next_on_host[known.readers[host]] = rank;
+    known.readers[host] = rank;
+}
+
 static void take_offers(const struct sources *sources) {
     int host = controller_host();
     collective_write(0, &host, sizeof host);
@@ -108,14 +122,14 @@ static void take_offers(const struct sources *sources) {
         offer_directory(sources->restart);
         known.last_id = sources->last_id;
         known.hosts = memory_zeroed((size_t)tern_ranks(), sizeof *known.hosts);
+        known.next_on_host = memory_zeroed((size_t)tern_ranks(), sizeof *known.next_on_host);
         known.readers = memory_zeroed((size_t)tern_ranks(), sizeof *known.readers);
     }
     size_t count;
     const struct letter *letters = collective_exchange(&count);
     for (size_t i = 0; i < count; i++) {
         if (letters[i].size == sizeof host) {
-            known.hosts[letters[i].from] = *(const int *)letters[i].bytes;
-            known.readers[known.hosts[letters[i].from]] = letters[i].from;
+            add_rank(letters[i].from, *(const int *)letters[i].bytes);
             continue;
         }
         struct copy *copy = memcpy(memory_get(letters[i].size), letters[i].bytes, letters[i].size);
@@ -163,26 +177,23 @@ static bool pick_copies(size_t *at, struct copy **picked) {
 
 /* The rank that gets the part's first objects, if that can read it; else its host's next. */
 static int reader_of(const struct copy *copy, int rank) {
-    const int ranks = tern_ranks();
     if (copy->host == ON_DISK || copy->host == known.hosts[rank])
         return rank;
-    rank = known.readers[copy->host];
-    do
-        rank = (rank + 1) % ranks;
-    while (known.hosts[rank] != copy->host);
-    return known.readers[copy->host] = rank;
+    return known.readers[copy->host] = known.next_on_host[known.readers[copy->host]];
 }
 
 /* A reader gets two letters for each part: the copy, and its shares. */
 static void write_to_readers(struct copy *const *picked, size_t count) {
     struct spread_part *parts = memory_zeroed(count, sizeof *parts);
     for (size_t i = 0; i < count; i++)
-        parts[i] = (struct spread_part){.load = picked[i]->load, .host = picked[i]->host, .own = picked[i]->own};
+        parts[i] = (struct spread_part){
+            .load = picked[i]->load, .host = picked[i]->host, .own = picked[i]->own};
     spread_parts(parts, count, known.hosts, tern_ranks());
     for (size_t i = 0; i < count; i++) {
         const int reader = reader_of(picked[i], parts[i].shares.at->rank);
         collective_write(reader, picked[i], copy_size(picked[i]));
-        collective_write(reader, parts[i].shares.at, parts[i].shares.count * sizeof(struct image_share));
+        collective_write(reader, parts[i].shares.at,
+                         parts[i].shares.count * sizeof(struct image_share));
         vector_free(&parts[i].shares);
     }
     free(parts);
@@ -222,8 +233,10 @@ static uint64_t check_parts(const struct letter *letters, size_t count, struct p
             collective_write(0, &copy->position, sizeof copy->position);
             bad++;
         } else {
-            images[i] = (struct image_part){(const char *)(parts[i].header + 1),
-                                            parts[i].header->size, copy->part, memcpy(memory_get(shares->size), shares->bytes, shares->size), shares->size / sizeof(struct image_share)};
+            images[i] = (struct image_part){
+                (const char *)(parts[i].header + 1), parts[i].header->size, copy->part,
+                memcpy(memory_get(shares->size), shares->bytes, shares->size),
+                shares->size / sizeof(struct image_share)};
         }
     }
     letters = collective_exchange(&count);
@@ -267,6 +280,7 @@ struct recovery recovery_run(const struct sources *sources) {
         free(known.copies.at[i]);
     vector_free(&known.copies);
     free(known.hosts);
+    free(known.next_on_host);
     free(known.readers);
     memset(&known, 0, sizeof known);
     return choice.recovery;

@@ -14,11 +14,14 @@
 static struct {
     const char *store;
     char prefix[48];
+    bool stale; /* the store may have files of earlier generations and masks */
 } slots;
 
 void slots_open(const char *store, uint64_t generation, uint64_t masks) {
     slots.store = store;
-    (void)snprintf(slots.prefix, sizeof slots.prefix, "g%" PRIu64 ".%" PRIu64 "-", generation, masks);
+    slots.stale = store;
+    (void)snprintf(slots.prefix, sizeof slots.prefix, "g%" PRIu64 ".%" PRIu64 "-", generation,
+                   masks);
 }
 
 static int open_file(enum slot_role role, uint64_t part, unsigned which) {
@@ -113,6 +116,6 @@ static void remove_if_stale(const char *path, const struct part_header *header, 
 }
 
 void slots_remove_stale(uint64_t kept_id) {
-    if (slots.store)
-        (void)part_scan(slots.store, remove_if_stale, &kept_id);
+    if (slots.stale)
+        slots.stale = part_scan(slots.store, remove_if_stale, &kept_id) || kept_id;
 }
