@@ -192,6 +192,7 @@ const struct group groups[] = {
     {"power", NULL},
     {"observing", NULL},
     {"tuning", NULL},
+    {"scaling", NULL},
     {0}};
 
 /* clang-format on */
