@@ -199,38 +199,21 @@ int main(void) {
         cmocka_unit_test(a_shared_policy_has_one_writer_and_slows_both_ranks),
         cmocka_unit_test(a_cap_follows_a_counter_that_wraps),
         cmocka_unit_test(settings_come_back_however_a_job_ends),
-        JOB_TEST(root_restores_for_a_user_only_what_that_user_could){enum {USER = 65534};
-    make_host();
-    const char *journal = mock_path("/tern-power-65534");
-    const char *entry =
-        "/tern-power-65534/+sys+devices+system+cpu+cpufreq+policy0+scaling_max_freq";
-    mock_write(entry, "3000000");
-    if (geteuid() || chmod(mock_path(""), 0755) || chmod(journal, 0700) ||
-        chown(mock_path(entry), USER, USER) || chown(journal, USER, USER))
-        skip();
-    const struct outcome *o = TERN_POWER("--restore");
-    assert_status(o, 1);
-    assert_printed(o, "cannot restore " CEILING_0);
-    assert_near(mock_number(CEILING_0), 2600000, 0);
-    assert_int_equal(chown(mock_path(CEILING_0), USER, USER), 0);
-    assert_succeeded(TERN_POWER("--restore"));
-    assert_near(mock_number(CEILING_0), 3000000, 0);
-}
-
-TEST(tern_run_restores_for_killed_ranks),
-    cmocka_unit_test(with_read_only_files_ranks_sleep_instead),
-    cmocka_unit_test(a_limit_without_its_sensor_stops_the_job),
-    cmocka_unit_test(measuring_changes_nothing), cmocka_unit_test(tern_power_describes_the_host),
-}
-;
-cpu_set_t given = {0}, two = {0};
-(void)sched_getaffinity(0, sizeof given, &given);
-for (size_t cpu = 0; cpu < CPU_SETSIZE && cpus[1] < 0; cpu++)
-    if (CPU_ISSET(cpu, &given)) {
-        cpus[CPU_COUNT(&two)] = (int)cpu;
-        CPU_SET(cpu, &two);
-    }
-/* The programs that root starts then keep to a file's mode too. */
-(void)prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
-return sched_setaffinity(0, sizeof two, &two) || cmocka_run_group_tests(tests, NULL, NULL);
+        cmocka_unit_test(root_restores_for_a_user_only_what_that_user_could),
+        JOB_TEST(tern_run_restores_for_killed_ranks),
+        cmocka_unit_test(with_read_only_files_ranks_sleep_instead),
+        cmocka_unit_test(a_limit_without_its_sensor_stops_the_job),
+        cmocka_unit_test(measuring_changes_nothing),
+        cmocka_unit_test(tern_power_describes_the_host),
+    };
+    cpu_set_t given = {0}, two = {0};
+    (void)sched_getaffinity(0, sizeof given, &given);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE && cpus[1] < 0; cpu++)
+        if (CPU_ISSET(cpu, &given)) {
+            cpus[CPU_COUNT(&two)] = (int)cpu;
+            CPU_SET(cpu, &two);
+        }
+    /* The programs that root starts then keep to a file's mode too. */
+    (void)prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+    return sched_setaffinity(0, sizeof two, &two) || cmocka_run_group_tests(tests, NULL, NULL);
 }
