@@ -12,3 +12,6 @@ foreach(list IN LISTS lists)
   get_filename_component(folder ${list} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# What tour.sh needs.
+add_custom_target(tour DEPENDS pic tern-command)
