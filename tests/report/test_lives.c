@@ -58,6 +58,9 @@ TEST(one_report_covers_a_kill_a_mask_and_a_resize) {
     job_signal(job, "ranks", 0, SIGKILL);
     job_await(job, "recoveries", 1);
     assert_succeeded(job_command(job, "mask", LIST("01")));
+    await_more_in_report(job);
+    assert_false(field_flag(dig(load(report_path), "ranks/0"), "active"));
+    assert_true(field_flag(dig(load(report_path), "ranks/1"), "active"));
     assert_succeeded(job_command(job, "resize", LIST("3")));
     const json_t *report = finish(job);
 
@@ -70,7 +73,7 @@ TEST(one_report_covers_a_kill_a_mask_and_a_resize) {
     assert_near(number(report, "entries/cell_create/calls"), CELLS, 0);
     assert_true(steps_run() > number(report, "step") + 1);
     assert_int_equal(json_array_size(dig(report, "ranks")), 3);
-    assert_true(number(report, "ranks/0/seconds") < number(report, "ranks/1/seconds"));
+
     assert_null(dig(report, "details_from"));
     assert_int_equal(count_in_trace("cell_create"), CELLS);
 }

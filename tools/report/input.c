@@ -26,13 +26,12 @@ static bool load(struct source *source, struct problem *problem) {
         return problem_set(problem, "cannot read %s: %s", source->name, strerror(errno));
     const size_t most = (size_t)MOST_MEBIBYTES << 20;
     size_t room = 0;
-    source->size = 0;
     /* No JSON has a zero byte, which ends an endless device at once. */
-    while (source->size == room && room <= most && (!room || !memchr(source->bytes, 0, room))) {
+    do {
         room = 2 * room + BUFSIZ;
         source->bytes = must(realloc(source->bytes, room + 1));
         source->size += fread(source->bytes + source->size, 1, room - source->size, file);
-    }
+    } while (source->size == room && room <= most && !memchr(source->bytes, 0, room));
     source->bytes[source->size] = 0;
     const int error = ferror(file) ? errno : 0;
     fclose(file);
