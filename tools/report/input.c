@@ -22,8 +22,10 @@ struct source {
 
 static bool load(struct source *source, struct problem *problem) {
     FILE *file = fopen(source->name, "re");
-    if (!file)
-        return problem_set(problem, "cannot read %s: %s", source->name, strerror(errno));
+    if (!file) {
+        problem_set(problem, "cannot read %s: %s", source->name, strerror(errno));
+        return false;
+    }
     const size_t most = (size_t)MOST_MEBIBYTES << 20;
     size_t room = 0;
     /* No JSON has a zero byte, which ends an endless device at once. */
