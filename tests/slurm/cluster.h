@@ -5,7 +5,7 @@
 
 #include "supervised.h"
 
-#define BATCH_SCRIPT SOURCE_DIR "/docs/slurm/tern.sbatch"
+#define BATCH_SCRIPT (SOURCE_DIR "/docs/slurm/tern.sbatch")
 
 /* Why there can be none here, or NULL. */
 const char *cluster_obstacle(void);

@@ -8,9 +8,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Signals reach only a step's own process group, and so spare its srun, as with proctrack/cgroup.
- */
-#define BY_GROUP "pgid"
 #define SUBJECT_HERE "run-subject", ".", "--tern-checkpoint=0.2"
 
 static void assert_placed(struct job *job, const char *expected) {
@@ -50,7 +47,7 @@ static void end_subject(const struct job *job) {
 /* The subject checks its own state at every step. Here the nodes aren't named as their hosts. */
 static void batch_job_recovers_gives_a_node_back_and_outlives_preemption(void **state) {
     (void)state;
-    cluster_start("n", LIST(BY_GROUP));
+    cluster_start("n", LIST("pgid"));
     struct job *job = SUBMIT("--nodes=3", "--ntasks=4", BATCH_SCRIPT, SUBJECT_HERE);
     cluster_await_status(job, "protected", 1);
     cluster_await_status(job, "standby_ready", 1);
@@ -117,7 +114,7 @@ static void allocation_serves_on_after_a_release(void **state) {
 
 static void requeued_job_resumes_and_a_cancelled_one_stays_away(void **state) {
     (void)state;
-    cluster_start("host", LIST(BY_GROUP, "disable_job_shrink"));
+    cluster_start("host", LIST("pgid", "disable_job_shrink"));
     struct job *job = SUBMIT("--nodes=2", BATCH_SCRIPT, SUBJECT_HERE);
     cluster_await_status(job, "protected", 1);
     assert_succeeded(LOGIN("scontrol", "requeue", job->name));
@@ -157,7 +154,7 @@ static void check_login_node(void) {
 
 static void salloc_and_plain_srun_work(void **state) {
     (void)state;
-    cluster_start("n", LIST(BY_GROUP));
+    cluster_start("n", LIST("pgid"));
     check_login_node();
     const bool hydra = strstr(LOGIN(MPIEXEC, "--version")->out, "HYDRA");
     struct job *job = SUBMIT(
