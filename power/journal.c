@@ -93,6 +93,17 @@ static bool read_entry(int entry, uint64_t *original) {
     return end != text && *end == '\n';
 }
 
+/* A setting that the firmware has locked takes no write, but never changed either. */
+static bool put_back(const char *path, uint64_t original) {
+    if (sysfs_write(path, original))
+        return true;
+    const int error = errno;
+    uint64_t present;
+    const bool unchanged = sysfs_read(path, &present) && present == original;
+    errno = error;
+    return unchanged;
+}
+
 void journal_abandon(void) {
     if (journal.owner != getpid() || atomic_exchange(&journal.abandoned, true))
         return;
@@ -100,7 +111,7 @@ void journal_abandon(void) {
     for (int i = 0; i < WRITER_WAITS && journal.writing; i++)
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
     for (const struct claim *claim = journal.claims; claim; claim = claim->next)
-        if (!claim->changed || sysfs_write(claim->path.text, claim->original))
+        if (!claim->changed || put_back(claim->path.text, claim->original))
             unlinkat(journal.folder, claim->name.text, 0);
 }
 
@@ -219,7 +230,7 @@ static void restore_entry(int folder, const char *name, struct restored *count, 
     }
     uint64_t original = 0;
     const bool recorded = read_entry(entry, &original);
-    const bool failed = recorded && !sysfs_write(path.text, original);
+    const bool failed = recorded && !put_back(path.text, original);
     if (recorded && log)
         fprintf(log, "%s %s to %" PRIu64 "%s%s\n", failed ? "cannot restore" : "restored",
                 path.text, original, failed ? ": " : "", failed ? strerror(errno) : "");

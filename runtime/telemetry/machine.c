@@ -27,6 +27,7 @@ double telemetry_rest(double seconds, bool spinning) {
         nanosleep(&(struct timespec){whole, (long)(1e9 * (seconds - (double)whole))}, NULL);
     }
     const uint64_t own = telemetry_lap();
+    telemetry.rested += own;
     if (!spinning)
         capacity_count_rest(own);
     return clock_seconds(rt.now - began);

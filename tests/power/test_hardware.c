@@ -215,6 +215,19 @@ TEST(closed_files_are_named_with_the_remedy) {
     assert_says(chip.why_sleeping.text, "cannot write " POLICY "0" CEILING);
 }
 
+TEST(a_locked_limit_leaves_nothing_to_restore) {
+    open_host();
+    take(ALL, 0xf0);
+    assert_int_equal(chmod(mock_path(ZONE "2" LIMIT), 0444), 0);
+    use_privileges(false);
+    const bool applied = platform->apply((struct setting){0, 1}, 20);
+    platform->release();
+    const struct restored left = journal_restore_dead(NULL);
+    use_privileges(true);
+    assert_true(applied);
+    assert_int_equal(left.failed + left.restored, 0);
+}
+
 /* Returns once the child has throttled and stopped. */
 static pid_t start_throttler(void) {
     const pid_t child = fork();
@@ -262,8 +275,8 @@ TEST(a_predecessors_throttle_is_not_taken_for_the_original) {
 
 TEST(the_tests_pass_under_umockdev) {
     mock_begin(TWO_PACKAGES);
-    const struct outcome *o = RUN(.program = "test-power-hardware", .args = LIST("mocked"),
-                                  .env = mock_environment());
+    const struct outcome *o =
+        RUN(.program = "test-power-hardware", .args = LIST("mocked"), .env = mock_environment());
     assert_succeeded(o);
     fputs(o->out, stdout);
 }
@@ -281,6 +294,7 @@ int main(int argc, char **argv) {
         ON_HOST(a_whole_package_is_limited_but_never_above_what_was_found),
         ON_HOST(energy_is_package_and_memory_across_a_wrap),
         ON_HOST(closed_files_are_named_with_the_remedy),
+        ON_HOST(a_locked_limit_leaves_nothing_to_restore),
         ON_HOST(the_journal_restores_for_the_dead_only),
         ON_HOST(a_predecessors_throttle_is_not_taken_for_the_original),
     };
