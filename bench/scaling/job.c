@@ -5,6 +5,7 @@
 
 #include <err.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -110,8 +111,8 @@ void job_crash(struct job *job) {
 
 static void add_hosts(struct command *command, const struct cluster *cluster) {
     char list[CLUSTER_MOST_HOSTS * sizeof(CLUSTER_SUBNET "000")] = "";
-    for (int host = 1; host <= cluster->hosts; host++)
-        strcat(list, words("," CLUSTER_SUBNET "%d", host));
+    for (int host = 1, at = 0; host <= cluster->hosts; host++)
+        at += snprintf(list + at, sizeof list - (size_t)at, "," CLUSTER_SUBNET "%d", host);
     add_word(command, "--hosts=%s", list + 1);
     add_word(command, "--rsh=%s", beside("tern-bench-cluster-rsh"));
 }
