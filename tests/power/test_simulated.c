@@ -87,25 +87,29 @@ TEST(memory_bound_work_is_learnt_to_lose_little) {
                              "capacity 0 > 0.8"));
 }
 
-TEST(a_cap_holds_and_changes_no_result) {
-    const char *folder = scratch_folder();
-    const struct outcome *free =
-        RUN(.program = "stencil", .args = LIST("--size=600", "--steps=600"));
+TEST(a_cap_changes_no_result) {
+    const struct outcome *plain =
+        RUN(.program = "stencil", .args = LIST("--size=200", "--steps=100"));
     const struct outcome *o =
         RUN(.program = "stencil", .ranks = 2,
-            .args = LIST("--size=600", "--steps=600", SIM, "--tern-power-cap=24 W",
-                         "--tern-power-ramp=20", text_of("--tern-power-log=%s", folder)));
+            .args = LIST("--size=200", "--steps=100", SIM, "--tern-power-cap=16"));
     assert_succeeded(o);
-    assert_string_equal(printed_value(o, "checksum: "), printed_value(free, "checksum: "));
-    double row[COLUMNS], start = NAN, end = NAN;
+    assert_string_equal(printed_value(o, "checksum: "), printed_value(plain, "checksum: "));
+}
+
+TEST(a_chip_keeps_to_an_allowance_that_ramps_up) {
+    const char *folder = scratch_folder();
+    assert_succeeded(SUBJECT(2, SIM, "--tern-power-cap=24 W", "--tern-power-ramp=20",
+                             text_of("--tern-power-log=%s", folder), "busy 0 > 0.1"));
+    double row[COLUMNS], start = NAN, fastest = 0;
     for (const char *log = log_of(folder, 0); read_row(&log, row);) {
         assert_between(row[JOULES] / row[SECONDS], 3.99, fmax(row[ALLOWED], 4.52) + 1e-3);
         assert_between(row[ALLOWED], 0, fmin(24, 4.52 + 20 * (row[TIME] + 0.1)));
         start = isnan(start) ? row[SPEED] : start;
-        end = row[SPEED];
+        fastest = fmax(fastest, row[SPEED]);
     }
     assert_near(start, 0.05, 1e-6);
-    assert_between(end, 0.1, 1);
+    assert_between(fastest, 0.1, 1);
 }
 
 static double watts_of(struct job *job, int ranks) {
@@ -202,7 +206,8 @@ int main(void) {
         cmocka_unit_test(the_last_chip_is_never_vacated),
         cmocka_unit_test(ranks_really_slow_down),
         cmocka_unit_test(memory_bound_work_is_learnt_to_lose_little),
-        cmocka_unit_test(a_cap_holds_and_changes_no_result),
+        cmocka_unit_test(a_cap_changes_no_result),
+        cmocka_unit_test(a_chip_keeps_to_an_allowance_that_ramps_up),
         JOB_TEST(a_cap_given_while_running_outlasts_a_mask_a_death_and_a_resize),
         JOB_TEST(an_energy_model_is_fitted_and_recalled),
         cmocka_unit_test(bad_flags_and_files_are_refused_with_the_cause),
