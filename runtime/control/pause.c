@@ -56,7 +56,7 @@ static void extend_deadline(void) {
 void pause_at(const struct controller *asker, uint64_t step) {
     state.armed_step = step;
     state.armed_by = 1U << controller_index(asker);
-    pause_step = MIN_OF(pause_step, step);
+    pause_step = state.announced ? MIN_OF(pause_step, step) : step;
 }
 
 void pause_hold(uint64_t step, struct msg *next) {

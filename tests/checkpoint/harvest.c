@@ -47,29 +47,41 @@ static void keep_checkpoint(const char *checkpoint, int parts) {
     rename("draft", kept);
 }
 
-static _Noreturn void keep_checkpoints(const char *folder, int parts) {
+static void keep_checkpoints(int parts) {
+    glob_t found = {0};
+    glob("live/checkpoint-*", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        keep_checkpoint(found.gl_pathv[i], parts);
+    globfree(&found);
+}
+
+/* Looks once more after SIGTERM, for those that the job took last. */
+static _Noreturn void keep_until_told(const char *folder, int parts, const sigset_t *told) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) || chdir(folder))
         _exit(1);
-    for (;; usleep(1000)) {
-        glob_t found = {0};
-        glob("live/checkpoint-*", 0, NULL, &found);
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            keep_checkpoint(found.gl_pathv[i], parts);
-        globfree(&found);
-    }
+    for (bool last = false; !last; keep_checkpoints(parts))
+        last = sigtimedwait(told, NULL, &(struct timespec){.tv_nsec = 1000000}) > 0;
+    _exit(0);
 }
 
 struct harvest harvest(const char *program, const char *const *args, int ranks,
                        const char *setting) {
-    const char *folder = scratch_folder();
+    /* The zoo is small and brief, and could end before a busy disk had synced one checkpoint. */
+    const char *folder =
+        strcmp(program, "checkpoint-zoo") ? scratch_folder() : scratch_folder_in("/dev/shm");
+    sigset_t told, before;
+    sigemptyset(&told);
+    sigaddset(&told, SIGTERM);
+    sigprocmask(SIG_BLOCK, &told, &before);
     const pid_t keeper = fork();
-    assert_true(keeper >= 0);
     if (keeper == 0)
-        keep_checkpoints(folder, ranks);
+        keep_until_told(folder, ranks, &told);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    assert_true(keeper > 0);
     const struct outcome *outcome = RUN(.program = program, .args = args, .ranks = ranks,
                                         .env = LIST(text_of("TERN_CHECKPOINT_DIR=%s/live", folder),
                                                     "TERN_CHECKPOINT=0.001", setting));
-    kill(keeper, SIGKILL);
+    kill(keeper, SIGTERM);
     waitpid(keeper, NULL, 0);
     assert_succeeded(outcome);
     const struct paths kept = paths_matching(text_of("%s/kept-*", folder));

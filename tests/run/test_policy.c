@@ -51,8 +51,9 @@ static void host_is_given_up_after_its_lease(void **state) {
     (void)state;
     static const double timeouts[] = {0.2, 1, 10, 86400};
     for (size_t i = 0; i < sizeof timeouts / sizeof *timeouts; i++)
-        assert_true(policy_host_patience(timeouts[i]) >
-                    timeouts[i] + policy_ping_period(timeouts[i]));
+        for (size_t hosts = 1; hosts <= 4096; hosts *= 8)
+            assert_true(policy_host_patience(timeouts[i], hosts) >
+                        timeouts[i] + policy_ping_period(timeouts[i], hosts));
 }
 
 int main(void) {

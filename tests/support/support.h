@@ -74,6 +74,7 @@ const char *read_text(const char *path);
 
 /* A new empty folder, and a new file with this name and text. Both go when the program ends. */
 const char *scratch_folder(void);
+const char *scratch_folder_in(const char *parent);
 const char *scratch_file(const char *name, const char *text);
 
 #endif

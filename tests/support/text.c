@@ -49,12 +49,16 @@ static void remove_folder(int status, void *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-const char *scratch_folder(void) {
-    /* Not under TMPDIR: MPI puts sockets here, and their paths must be short. */
-    char *path = keep(strdup("/tmp/tern-test-XXXXXX"));
+const char *scratch_folder_in(const char *parent) {
+    char *path = keep(strdup(text_of("%s/tern-test-XXXXXX", parent)));
     assert_non_null(mkdtemp(path));
     assert_int_equal(on_exit(remove_folder, path), 0);
     return path;
+}
+
+/* Not under TMPDIR: MPI puts sockets here, and their paths must be short. */
+const char *scratch_folder(void) {
+    return scratch_folder_in("/tmp");
 }
 
 const char *scratch_file(const char *name, const char *text) {

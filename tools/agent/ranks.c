@@ -118,12 +118,15 @@ void ranks_watch(struct agent *agent) {
 void ranks_serve(struct agent *agent) {
     if (agent->called)
         admit(agent);
+    json_int_t heard_out = -1; /* a generation whose ranks often end together */
     for (struct rank **link = &agent->ranks; *link;) {
         struct rank *rank = *link;
         hear(agent, rank);
         if ((rank->channel.ended || rank->exited) && !rank->mourned) {
             rank->mourned = true;
-            hear_last_words(agent, rank->generation);
+            if (rank->generation != heard_out)
+                hear_last_words(agent, rank->generation);
+            heard_out = rank->generation;
             report(agent, rank, json_pack("{ss}", "is", "died"));
         }
         if (rank->exited) {

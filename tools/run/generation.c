@@ -59,8 +59,9 @@ void generation_add_news(struct job *job, json_t *event, double since) {
 }
 
 void generation_ask(struct job *job, const struct generation *generation, json_t *request) {
-    hosts_send(job, json_pack("{ss si so}", "is", "tell", "generation", generation->number,
-                              "message", request));
+    struct host *first = &job->hosts[generation->members[0].host - job->hosts];
+    channel_send(&first->channel, json_pack("{ss si so}", "is", "tell", "generation",
+                                            generation->number, "message", request));
 }
 
 void generation_go(struct job *job, struct generation *generation) {

@@ -186,14 +186,14 @@ void hosts_serve(struct job *job) {
 
 void hosts_advance(struct job *job) {
     slurm_heed_lookout(job);
-    const double period = policy_ping_period(job->options.timeout);
+    const double period = policy_ping_period(job->options.timeout, job->options.hosts);
     if (loop_due(&job->loop, job->pinged_at + period)) {
         hosts_send(job, json_pack("{ss sb}", "is", "ping", "measure",
                                   job->phase == PHASE_LAST_CHECKPOINT));
         job->pinged_at = job->loop.now;
         loop_due(&job->loop, job->pinged_at + period);
     }
-    const double patience = policy_host_patience(job->options.timeout);
+    const double patience = policy_host_patience(job->options.timeout, job->options.hosts);
     EACH_HOST (host, job) {
         /* An agent that is leaving is silent while it removes its store. */
         const bool slow =

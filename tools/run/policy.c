@@ -85,12 +85,13 @@ double policy_standby_delay(int failures) {
     return fmin(ldexp(0.1, failures), 30);
 }
 
-double policy_ping_period(double timeout) {
-    return fmin(timeout / 5, 0.2);
+/* Each answer has the supervisor look at all hosts. */
+double policy_ping_period(double timeout, size_t hosts) {
+    return fmin(timeout / 5, fmax(0.2, 1e-3 * (double)hosts));
 }
 
-double policy_host_patience(double timeout) {
-    return 1.05 * timeout + 2 * policy_ping_period(timeout) + 0.1;
+double policy_host_patience(double timeout, size_t hosts) {
+    return 1.05 * timeout + 2 * policy_ping_period(timeout, hosts) + 0.1;
 }
 
 double policy_launch_patience(double timeout) {

@@ -62,10 +62,10 @@ bool policy_retry(struct tries *tries, enum mishap mishap);
 /* Seconds before the next standby, after this many have failed in a row. */
 double policy_standby_delay(int failures);
 
-double policy_ping_period(double timeout);
+double policy_ping_period(double timeout, size_t hosts);
 
 /* When to give a silent host up: after its agent, whose lease began at most a ping later. */
-double policy_host_patience(double timeout);
+double policy_host_patience(double timeout, size_t hosts);
 
 double policy_launch_patience(double timeout);
 
