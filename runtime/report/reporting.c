@@ -15,9 +15,11 @@ static const double SHORTEST_SAMPLE = 0.008;
 static const double LONGEST_SAMPLE = 0.25;
 static const double SAMPLE_SECONDS_A_RANK = 0.002;
 
-/* Writing may take this share of the root's time. */
+/* Writing may take this share of the root's time. A write that is merely kept waiting doesn't leave
+ * the file older than the longest interval. */
 static const double WRITING_SHARE = 0.003;
 static const double SHORTEST_WRITE_INTERVAL = 0.25;
+static const double LONGEST_WRITE_INTERVAL = 4;
 
 static struct {
     const struct controller *controller;
@@ -81,14 +83,18 @@ int reporting_write(void) {
     if (!reporting.history)
         return 0;
     const double began = age_now();
+    const uint64_t worked_before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     json_t *whole = history_whole(reporting.history);
     const int error = destination_replace(reporting.path, whole);
     json_decref(whole);
     /* One slow write may be chance. */
     const double took = age_now() - began;
-    const double usual = fmin(took, reporting.last_write_took);
+    const double waited =
+        fmin(fmin(took, reporting.last_write_took) / WRITING_SHARE, LONGEST_WRITE_INTERVAL);
+    const double worked =
+        1e-9 * (double)(clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - worked_before) / WRITING_SHARE;
     reporting.last_write_took = took;
-    reporting.write_due = age_now() + fmax(usual / WRITING_SHARE, SHORTEST_WRITE_INTERVAL);
+    reporting.write_due = age_now() + fmax(fmax(waited, worked), SHORTEST_WRITE_INTERVAL);
     return error;
 }
 
