@@ -32,7 +32,8 @@ trap '' TERM USR1
 # itself might never get further. `tern stop` and `scancel` are meant to end it.
 if ((status != 0)); then
     read -r state preempted < <(squeue --noheader --all --jobs="$id" --Format=State,PreemptTime)
-    if [[ $state == RUNNING && ($preempted == *[0-9]* || ($out_of_time == true && $status == 143)) ]]; then
+    if [[ $state == RUNNING || $state == SIGNALING ]] &&
+        [[ $preempted == *[0-9]* || ($out_of_time == true && $status == 143) ]]; then
         scontrol requeue "$id"
     fi
 fi

@@ -67,6 +67,8 @@ static void batch_job_recovers_gives_a_node_back_and_outlives_preemption(void **
     assert_placed(job, "n1 n3 n3");
     assert_int_equal(job_number(job, "recoveries"), 1);
 
+    /* A step that is just starting holds up a signal to the others on its node. */
+    cluster_await_status(job, "standby_ready", 1);
     const struct job *urgent =
         SUBMIT("--partition=urgent", "--nodelist=n3", "--exclusive", "--wrap", "hostname");
     await_saves(job, 1);

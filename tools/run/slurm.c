@@ -13,6 +13,9 @@
 /* Slurm's commands try a busy controller again for about this long. */
 static const double ANSWER_SECONDS = 60;
 
+/* A running job shows as one of the others while that goes on. */
+#define RUNNING_STATES "--states=RUNNING,CONFIGURING,SIGNALING,RESIZING"
+
 static const char *variable(const char *name) {
     const char *value = getenv(name);
     return value ? value : "";
@@ -84,7 +87,7 @@ static bool take_own_line(struct allocation *allocation, char *answer, struct wo
 static bool ask_what_is_held(struct allocation *allocation, struct words *held,
                              struct problem *problem) {
     char *jobs = formatted("--jobs=%lld", allocation->number);
-    char *answer = ask((char *[]){"squeue", "--noheader", "--all", "--states=RUNNING,CONFIGURING",
+    char *answer = ask((char *[]){"squeue", "--noheader", "--all", RUNNING_STATES,
                                   "--format=%A %i %B %N", jobs, NULL},
                        problem);
     const bool good = answer && take_own_line(allocation, answer, held, problem);
