@@ -9,7 +9,8 @@ set_target_properties(tern-command PROPERTIES EXPORT_NAME command)
 install(TARGETS tern tern_static tern-command EXPORT Tern
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tern PATTERN tern.1 EXCLUDE)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tern USE_SOURCE_PERMISSIONS
+        PATTERN tern.1 EXCLUDE)
 install(FILES docs/tern.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES tools/tern.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME tern)

@@ -22,12 +22,14 @@ static bool tell(int launcher, const char *command) {
     return true;
 }
 
-bool farewell_without_mpi(void) {
+bool farewell_without_mpi(bool spans_hosts) {
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(version, &length);
     const char *descriptor = getenv("PMI_FD");
-    if (MPICH_NUMVERSION >= 40200000 || !descriptor || !strstr(version, "ch4:ucx") ||
+    /* On one host UCX takes shared memory, unless it has been told otherwise. */
+    const bool networked = spans_hosts || getenv("UCX_TLS");
+    if (MPICH_NUMVERSION >= 40200000 || !networked || !descriptor || !strstr(version, "ch4:ucx") ||
         strstr(version, "--with-pmi"))
         return false;
     const int launcher = (int)strtol(descriptor, NULL, 10);

@@ -67,7 +67,7 @@ int world_identify(void) {
 }
 
 static void finalise(void) {
-    if (!spans_hosts || !farewell_without_mpi())
+    if (!farewell_without_mpi(spans_hosts))
         MPI_Finalize();
 }
 

@@ -139,7 +139,8 @@ static struct outcome outcome_of(const struct job *job, int status) {
 void job_pause(const struct job *job, int *polls, const char *awaited) {
     if (++*polls > MOST_POLLS) {
         const struct outcome outcome = outcome_of(job, -1);
-        check_outcome(&outcome, false, "in time: %s", awaited);
+        check_outcome(&outcome, false, "in time: %s; its state was \"%s\"", awaited,
+                      job_text(job, "state"));
     }
     usleep(PAUSE_MICROSECONDS);
 }
