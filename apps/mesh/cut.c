@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <metis.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static_assert(sizeof(idx_t) == sizeof(int32_t), "mesh needs a METIS with 32-bit indices");
@@ -19,9 +20,14 @@ static void assign_by_metis(const struct graph *graph, int32_t parts, int32_t *o
         neighbours[a] = graph->arcs[a].to;
     idx_t constraints = 1;
     idx_t edges_cut = 0;
-    const int status =
-        METIS_PartGraphRecursive(&vertices, &constraints, graph->first, neighbours, NULL, NULL,
-                                 NULL, &parts, NULL, NULL, NULL, &edges_cut, owner);
+    int status = METIS_ERROR;
+    /* METIS catches SIGTERM, and reports it as this error. The signal is the launcher's. */
+    for (int tries = 0; tries < 2 && status == METIS_ERROR; tries++) {
+        if (tries)
+            raise(SIGTERM);
+        status = METIS_PartGraphRecursive(&vertices, &constraints, graph->first, neighbours, NULL,
+                                          NULL, NULL, &parts, NULL, NULL, NULL, &edges_cut, owner);
+    }
     free(neighbours);
     if (status != METIS_OK)
         app_fail("METIS could not cut the graph into %d parts%s", parts,
