@@ -34,7 +34,8 @@ struct job job_start(const struct work *work, const struct machine *hosts, const
     add_words(&command, words("run --job resizing-%d %s", getpid(), options));
     add_word(&command, "--rsh=%s", beside("tern-bench-rsh"));
     add_word(&command, "%s", beside("tern-bench-resized"));
-    add_words(&command, words("%" PRId64 " %" PRId64 " %s", work->objects, work->bytes, flags));
+    add_words(&command, words("%" PRId64 " %" PRId64, work->objects, work->bytes));
+    add_words(&command, flags);
     struct job job = {.running = start_command(&command, &environment, DEADLINE_SECONDS)};
     free_command(&environment);
     free_command(&command);

@@ -74,12 +74,12 @@ static void time_masks(void) {
 static void time_resizes(void) {
     double growing[MOST_SAMPLES], shrinking[MOST_SAMPLES], grown[MOST_SAMPLES], born[MOST_SAMPLES];
     for (size_t i = 0; i < bench.samples; i++) {
-        struct job job = job_start(&bench.work, NULL, "-n 1", "");
+        struct job job = job_start(&bench.work, NULL, "-n 1", NULL);
         job_change(&job, "resize", "2");
         growing[i] = job.stopped;
         grown[i] = job.step;
         job_stop(&job);
-        job = job_start(&bench.work, NULL, "-n 2", "");
+        job = job_start(&bench.work, NULL, "-n 2", NULL);
         born[i] = job.step;
         job_change(&job, "resize", "1");
         shrinking[i] = job.stopped;

@@ -3,6 +3,7 @@
 #include "runtime/failure.h"
 
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -36,6 +37,15 @@ void memory_fault_in(void *memory, size_t size) {
         return;
     const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
     (void)madvise((char *)memory - into_page, into_page + size, MADV_POPULATE_WRITE);
+}
+
+/* On AMD, glibc gives up the string instruction from the size of the L2 cache on. Its loop fetches
+ * each line that it overwrites, which takes nearly three times as long where another core has them.
+ */
+void memory_copy(void *to, const void *from, size_t size) {
+    enum { PIECE = 256 << 10 };
+    for (size_t at = 0; at < size; at += PIECE)
+        memcpy((char *)to + at, (const char *)from + at, size - at < PIECE ? size - at : PIECE);
 }
 
 void *vector_grow(void *items, size_t *room, size_t item_size) {

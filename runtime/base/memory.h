@@ -16,6 +16,9 @@ NEVER_NULL void *memory_pages(size_t size);
 /* Gets the pages of a large block in one call, which is quicker than a fault for each. */
 void memory_fault_in(void *memory, size_t size);
 
+/* memcpy, for blocks of any size that another core may have had last. */
+void memory_copy(void *to, const void *from, size_t size);
+
 NEVER_NULL void *vector_grow(void *items, size_t *room, size_t item_size);
 
 #define VECTOR(type)        \

@@ -31,10 +31,12 @@ HOT void transfer(tern_archive *archive, void *field, size_t size) {
         return;
     if (unlikely(size > archive->limit - at))
         refuse(archive, "its bytes come to at least", at + size, archive->limit);
-    if (archive->pass == PACKING)
-        msg_copy_bytes(archive->bytes + at, field, size);
+    char *to = archive->pass == PACKING ? archive->bytes + at : field;
+    const char *from = archive->pass == PACKING ? field : archive->bytes + at;
+    if (likely(size <= MSG_INLINE))
+        msg_copy_bytes(to, from, size);
     else
-        msg_copy_bytes(field, archive->bytes + at, size);
+        memory_copy(to, from, size);
 }
 
 void tern_bytes(tern_archive *archive, void *bytes, size_t size) {

@@ -8,7 +8,7 @@ struct blob *msg_blob_for(struct payload payload, bool shared) {
     if (payload.blob)
         return blob_retain(payload.blob);
     struct blob *blob = blob_new(payload.size, shared);
-    memcpy(blob_bytes(blob), payload.bytes, payload.size);
+    memory_copy(blob_bytes(blob), payload.bytes, payload.size);
     msg_copied_bytes += payload.size;
     return blob;
 }

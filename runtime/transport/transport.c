@@ -145,7 +145,7 @@ static struct blob *shared_blob(struct payload payload) {
         return blob_retain(payload.blob);
     struct blob *blob = arena_get(payload.size);
     if (blob) {
-        memcpy(blob_bytes(blob), payload.bytes, payload.size);
+        memory_copy(blob_bytes(blob), payload.bytes, payload.size);
         msg_copied_bytes += payload.size;
     }
     return blob;
