@@ -59,19 +59,19 @@ static const char *read_header(int file, struct part_header *header) {
     return header->size > (uint64_t)status.st_size - sizeof *header ? "it is cut off" : NULL;
 }
 
-const char *part_open(struct part *part, const char *path) {
+static const char *map(struct part *part, const char *path, bool check) {
     struct part_header header = {0};
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     const char *problem = read_header(file, &header);
     *part = (struct part){0};
     if (!problem) {
         const size_t size = sizeof header + header.size;
-        void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0);
+        void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | (check ? MAP_POPULATE : 0), file, 0);
         if (bytes == MAP_FAILED) {
             problem = strerror(errno);
         } else {
             *part = (struct part){bytes, size};
-            if (XXH3_64bits(part->header + 1, header.size) != header.records_checksum)
+            if (check && XXH3_64bits(part->header + 1, header.size) != header.records_checksum)
                 problem = "its checksum is wrong";
         }
     }
@@ -80,6 +80,14 @@ const char *part_open(struct part *part, const char *path) {
     if (problem)
         part_close(part);
     return problem;
+}
+
+const char *part_open(struct part *part, const char *path) {
+    return map(part, path, true);
+}
+
+const char *part_map(struct part *part, const char *path) {
+    return map(part, path, false);
 }
 
 void part_close(struct part *part) {

@@ -49,6 +49,8 @@ struct part {
 
 /* Maps a file and checks all of it. Returns NULL, or what is wrong. */
 const char *part_open(struct part *part, const char *path);
+/* The same, but checks only the header, for a file that another process checks. */
+const char *part_map(struct part *part, const char *path);
 void part_close(struct part *part);
 
 /* Calls `found` for each file of a directory: with its header, or with NULL and what is wrong with

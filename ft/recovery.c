@@ -15,7 +15,8 @@ struct copy {
     double load;
     uint64_t position; /* in the root's list */
     int host;          /* or ON_DISK */
-    bool own;          /* not a buddy's */
+    int reader;
+    bool own; /* not a buddy's */
     char path[];
 };
 
@@ -57,13 +58,12 @@ static void offer(const char *path, const struct part_header *header, const char
     if (known.only_id && header->checkpoint.id != known.only_id)
         return;
     struct copy *copy = memory_zeroed(1, sizeof *copy + strlen(path) + 1);
-    *copy = (struct copy){header->checkpoint,
-                          header->part,
-                          header->parts,
-                          header->load,
-                          0,
-                          *(const int *)host,
-                          strstr(strrchr(path, '/'), "-own-")};
+    *copy = (struct copy){.name = header->checkpoint,
+                          .part = header->part,
+                          .parts = header->parts,
+                          .load = header->load,
+                          .host = *(const int *)host,
+                          .own = strstr(strrchr(path, '/'), "-own-")};
     memcpy(copy->path, path, strlen(path) + 1);
     collective_write(0, copy, copy_size(copy));
     free(copy);
@@ -182,7 +182,13 @@ static int reader_of(const struct copy *copy, int rank) {
     return known.readers[copy->host] = known.next_on_host[known.readers[copy->host]];
 }
 
-/* A reader gets two letters for each part: the copy, and its shares. */
+static void write_part(int rank, const struct copy *copy, const struct spread_part *part) {
+    collective_write(rank, copy, copy_size(copy));
+    collective_write(rank, part->shares.at, part->shares.count * sizeof(struct image_share));
+}
+
+/* A part's reader gets two letters: the copy, and its shares. So do the other ranks of its host
+ * that have a share, which spares their objects a copy. No rank has two shares of one part. */
 static void write_to_readers(struct copy *const *picked, size_t count) {
     struct spread_part *parts = memory_zeroed(count, sizeof *parts);
     for (size_t i = 0; i < count; i++)
@@ -190,10 +196,15 @@ static void write_to_readers(struct copy *const *picked, size_t count) {
             .load = picked[i]->load, .host = picked[i]->host, .own = picked[i]->own};
     spread_parts(parts, count, known.hosts, tern_ranks());
     for (size_t i = 0; i < count; i++) {
-        const int reader = reader_of(picked[i], parts[i].shares.at->rank);
-        collective_write(reader, picked[i], copy_size(picked[i]));
-        collective_write(reader, parts[i].shares.at,
-                         parts[i].shares.count * sizeof(struct image_share));
+        const int reader = picked[i]->reader = reader_of(picked[i], parts[i].shares.at->rank);
+        struct image_share *const shares = parts[i].shares.at;
+        for (size_t j = 0; j < parts[i].shares.count; j++)
+            shares[j].guest =
+                shares[j].rank != reader && known.hosts[shares[j].rank] == known.hosts[reader];
+        write_part(reader, picked[i], &parts[i]);
+        for (size_t j = 0; j < parts[i].shares.count; j++)
+            if (shares[j].guest)
+                write_part(shares[j].rank, picked[i], &parts[i]);
         vector_free(&parts[i].shares);
     }
     free(parts);
@@ -224,7 +235,8 @@ static uint64_t check_parts(const struct letter *letters, size_t count, struct p
     for (size_t i = 0; i < count; i++) {
         const struct copy *copy = letters[2 * i].bytes;
         const struct letter *shares = &letters[2 * i + 1];
-        const char *problem = part_open(&parts[i], copy->path);
+        const bool guest = copy->reader != tern_rank();
+        const char *problem = (guest ? part_map : part_open)(&parts[i], copy->path);
         if (!problem && (parts[i].header->checkpoint.id != copy->name.id ||
                          parts[i].header->part != copy->part))
             problem = "it has just been replaced";
@@ -233,10 +245,13 @@ static uint64_t check_parts(const struct letter *letters, size_t count, struct p
             collective_write(0, &copy->position, sizeof copy->position);
             bad++;
         } else {
-            images[i] = (struct image_part){
-                (const char *)(parts[i].header + 1), parts[i].header->size, copy->part,
-                memcpy(memory_get(shares->size), shares->bytes, shares->size),
-                shares->size / sizeof(struct image_share)};
+            images[i] =
+                (struct image_part){(const char *)(parts[i].header + 1),
+                                    parts[i].header->size,
+                                    copy->part,
+                                    memcpy(memory_get(shares->size), shares->bytes, shares->size),
+                                    shares->size / sizeof(struct image_share),
+                                    guest};
         }
     }
     letters = collective_exchange(&count);

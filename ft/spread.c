@@ -8,7 +8,8 @@ struct ranks {
     int count;
 };
 
-static bool fit_one_to_one(const struct spread_part *parts, size_t count, const int *hosts, int ranks) {
+static bool fit_one_to_one(const struct spread_part *parts, size_t count, const int *hosts,
+                           int ranks) {
     bool fit = count == (size_t)ranks;
     for (size_t i = 0; fit && i < count; i++)
         fit = !parts[i].own || parts[i].host == SPREAD_ON_DISK || parts[i].host == hosts[i];
@@ -28,7 +29,7 @@ static bool is_crumb(const struct ranks *ranks, double load) {
 static bool pour(struct spread_part *part, struct ranks *ranks, int rank) {
     const double left = load_left(part), load = MIN_OF(left, ranks->room[rank]);
     if (!is_crumb(ranks, load))
-        vector_add(&part->shares, (struct image_share){part->load - left + load, rank});
+        vector_add(&part->shares, (struct image_share){part->load - left + load, rank, false});
     ranks->room[rank] -= load;
     return !is_crumb(ranks, left - load);
 }
@@ -40,7 +41,8 @@ static void pour_on_host(struct spread_part *part, struct ranks *ranks) {
 }
 
 static struct ranks open_ranks(const int *hosts, int count, double quota) {
-    const struct ranks ranks = {quota, memory_zeroed((size_t)count, sizeof(double)), memory_zeroed((size_t)count, sizeof(int)),
+    const struct ranks ranks = {quota, memory_zeroed((size_t)count, sizeof(double)),
+                                memory_zeroed((size_t)count, sizeof(int)),
                                 memory_zeroed((size_t)count, sizeof(int)), count};
     for (int rank = 0; rank < count; rank++)
         ranks.open[rank] = count;
@@ -52,7 +54,8 @@ static struct ranks open_ranks(const int *hosts, int count, double quota) {
     return ranks;
 }
 
-static void spread_by_load(struct spread_part *parts, size_t count, const int *hosts, int rank_count) {
+static void spread_by_load(struct spread_part *parts, size_t count, const int *hosts,
+                           int rank_count) {
     double load = 0;
     for (size_t i = 0; i < count; i++)
         load += parts[i].load;
@@ -75,5 +78,7 @@ void spread_parts(struct spread_part *parts, size_t count, const int *hosts, int
         spread_by_load(parts, count, hosts, ranks);
     for (size_t i = 0; i < count; i++)
         if (!parts[i].shares.count)
-            vector_add(&parts[i].shares, (struct image_share){parts[i].load, (int)(i * (size_t)ranks / count)});
+            vector_add(
+                &parts[i].shares,
+                (struct image_share){parts[i].load, (int)(i * (size_t)ranks / count), false});
 }

@@ -19,6 +19,7 @@ double image_write(char *bytes, size_t size);
 struct image_share {
     double until;
     int rank;
+    bool guest; /* that rank has the part too, and takes them itself */
 };
 
 struct image_part {
@@ -27,10 +28,11 @@ struct image_part {
     uint64_t index;
     const struct image_share *shares; /* the last takes all that is left */
     size_t share_count;
+    bool guest; /* this rank only takes the objects of its own shares */
 };
 
-/* Collective, before the first run. Each part is given to one rank. `seed` differs from restore to
- * restore. Fails if the bytes are malformed or don't suit the program. */
+/* Collective, before the first run. Each part is given to one rank, and to its guests. `seed`
+ * differs from restore to restore. Fails if the bytes are malformed or don't suit the program. */
 void image_restore(const struct image_part *parts, size_t count, uint64_t seed);
 
 /* For a change of ranks, which objects sit out where they are. Both are collective, over the old

@@ -21,6 +21,7 @@ enum section { COMMON, ROOTS, RANKS };
 static struct {
     const struct image_share *share, *last;
     double load;
+    bool guest;
 } placing;
 
 /* What this rank has, as it reads. */
@@ -177,10 +178,13 @@ static void restore_family(struct reader *r) {
     const uint64_t space = get_word(&ahead);
     while (placing.share < placing.last && placing.load + load / 2 > placing.share->until)
         placing.share++;
-    const int rank = id_layout(space) == LAYOUT_RANKS
-                         ? (int)(get_word(&ahead) % (uint64_t)world.ranks)
-                         : placing.share->rank;
+    const bool resident = id_layout(space) == LAYOUT_RANKS;
+    const int rank =
+        resident ? (int)(get_word(&ahead) % (uint64_t)world.ranks) : placing.share->rank;
+    const bool for_guest = !resident && placing.share->guest;
     placing.load += load;
+    if (placing.guest ? !for_guest || rank != world.rank : for_guest)
+        return;
     if (rank == world.rank) {
         settle_family(r);
         return;
@@ -226,7 +230,8 @@ static void restore_section(struct reader r, enum section section) {
         require_sound(kind < COUNT_OF(kinds) && kinds[kind].restore &&
                           kinds[kind].section == section,
                       "a record is of an unknown kind");
-        if (has != COLLECTIONS_TOO || !kinds[kind].of_collections)
+        if (section == RANKS ? !placing.guest || kind == RECORD_FAMILY
+                             : has != COLLECTIONS_TOO || !kinds[kind].of_collections)
             kinds[kind].restore(&record);
     }
 }
@@ -267,7 +272,7 @@ static char *restore_shared_sections(void) {
 
 static void restore_parts(const struct image_part *parts, size_t count) {
     for (size_t i = 0; i < count; i++)
-        (void)split(&parts[i], true);
+        (void)split(&parts[i], !parts[i].guest);
     char *common = restore_shared_sections();
     collective_meet();
 
@@ -275,6 +280,7 @@ static void restore_parts(const struct image_part *parts, size_t count) {
         placing.share = parts[i].shares;
         placing.last = parts[i].shares ? parts[i].shares + parts[i].share_count - 1 : NULL;
         placing.load = 0;
+        placing.guest = parts[i].guest;
         restore_section(split(&parts[i], false), RANKS);
     }
     collective_drain();
