@@ -1,6 +1,5 @@
 #include "ft/agent.h"
 
-
 #include <errno.h>
 #include <poll.h>
 #include <string.h>

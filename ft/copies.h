@@ -12,9 +12,9 @@
 int copies_open(bool with_buddies);
 void copies_close(void);
 
-/* Collective. For the part that has just been reserved: pairs each rank with one on another host that stays in the
- * job, if there is one. The root has a '1' in `staying` for each process on such a host, and gets
- * their number. */
+/* Collective. For the part that has just been reserved: pairs each rank with one on another host
+ * that stays in the job, if there is one. The root has a '1' in `staying` for each process on such
+ * a host, and gets their number. */
 int copies_bequeath(const char *staying);
 
 /* In the pause. The first returns an errno. */

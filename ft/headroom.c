@@ -28,7 +28,8 @@ static uint64_t read_number(const char *folder, const char *name, const char *la
     const size_t skip = strlen(label);
     uint64_t number = otherwise;
     while (file && fgets(text, sizeof text, file))
-        if (!strncmp(text, label, skip) && isdigit((unsigned char)text[skip + strspn(text + skip, " ")]))
+        if (!strncmp(text, label, skip) &&
+            isdigit((unsigned char)text[skip + strspn(text + skip, " ")]))
             number = strtoull(text + skip, NULL, 10);
     if (file)
         (void)fclose(file);

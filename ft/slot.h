@@ -17,7 +17,8 @@ struct slot {
 
 enum slot_role { SLOT_OWN, SLOT_BUDDY };
 
-/* Where files go, and what those of this generation, after so many masks, are called. Without a store they are private memory.
+/* Where files go, and what those of this generation, after so many masks, are called. Without a
+ * store they are private memory.
  */
 void slots_open(const char *store, uint64_t generation, uint64_t masks);
 
@@ -39,7 +40,8 @@ void slot_empty(struct slot *slot);
 /* Lets go of the file, which stays in the store. */
 void slot_close(struct slot *slot);
 
-/* Removes the files of earlier generations and masks, except those of the checkpoint with this id. */
+/* Removes the files of earlier generations and masks, except those of the checkpoint with this id.
+ */
 void slots_remove_stale(uint64_t kept_id);
 
 static inline char *slot_records(const struct slot *slot) {

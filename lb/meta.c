@@ -219,7 +219,8 @@ void meta_choose(struct meta *meta, const struct meta_survey *survey, double tim
     meta->decision = (struct meta_decision){
         .time = time,
         .step = survey->step,
-        .reason = meta->vacating ? META_VACATED : by_period       ? META_PERIOD
+        .reason = meta->vacating  ? META_VACATED
+                  : by_period     ? META_PERIOD
                   : meta->regrets ? META_SLOWER
                                   : META_IMBALANCE,
         .strategy = meta->chooses ? pick(meta, survey) : META_REFINE,

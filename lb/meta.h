@@ -71,7 +71,7 @@ struct meta {
     double floor;                 /* the imbalance that the last plan left */
     double wait;                  /* at least, between steps */
     uint64_t moved_carelessly;    /* objects, since a strategy last minded traffic */
-    uint64_t commands, vacated;            /* as in the last summary */
+    uint64_t commands, vacated;   /* as in the last summary */
     bool vacating;                /* a rank has to be emptied, or has come back */
     double steps_between;
     unsigned streak, summaries;

@@ -17,6 +17,7 @@ struct thermal {
 struct thermal thermal_start(double limit, double lowest);
 
 /* `celsius` is NAN if the sensor failed. `allowed` is the speed that other limits permit. */
-void thermal_observe(struct thermal *thermal, double celsius, double seconds, double activity, double allowed);
+void thermal_observe(struct thermal *thermal, double celsius, double seconds, double activity,
+                     double allowed);
 
 #endif

@@ -33,7 +33,8 @@ static bool wait_a_little(void) {
 
 /* Down a tree of processes, not of ranks: some may be masked, or just changing their numbers. */
 static void pass_death_on(void) {
-    for (int child = FANOUT * world.process + 1; child <= FANOUT * (world.process + 1) && child < world.processes; child++)
+    for (int child = FANOUT * world.process + 1;
+         child <= FANOUT * (world.process + 1) && child < world.processes; child++)
         post_to_process(child, (struct msg){.kind = MSG_DIE}, NO_META, NO_PAYLOAD);
 }
 
@@ -73,7 +74,7 @@ static _Noreturn void end_job(const struct text *line) {
         if (world.process == 0)
             report(line->chars);
         post_to_process(0, (struct msg){.kind = MSG_FAILED}, NO_META,
-                (struct payload){line->chars, line->length + 1, NULL});
+                        (struct payload){line->chars, line->length + 1, NULL});
         while (wait_a_little())
             ;
     }

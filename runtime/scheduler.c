@@ -95,7 +95,8 @@ HOT bool has_work(void) {
 static void receive_slowly(const struct msg *m) {
     if (rt.mode == MODE_DYING && m->kind != MSG_FAILED && m->kind != MSG_DIE)
         return;
-    if (m->kind >= MSG_FIRST_CONTROL && m->kind < MSG_FIRST_UNRANKED && m->priority != world.epoch) {
+    if (m->kind >= MSG_FIRST_CONTROL && m->kind < MSG_FIRST_UNRANKED &&
+        m->priority != world.epoch) {
         regroup_receive_untimely(m);
     } else if (m->kind >= MSG_FIRST_SYSTEM) {
         scheduler.housekeeping |= m->kind >= MSG_FIRST_CONTROL && m->kind != MSG_CONTROLLER;

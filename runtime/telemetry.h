@@ -21,10 +21,10 @@ struct summary {
     uint64_t marks;      /* steps that objects ended in the window */
     uint64_t handlers;   /* that ran in the window */
     uint64_t steppers, objects;
-    uint64_t unborn;   /* objects that have yet to run their first entry */
+    uint64_t unborn;            /* objects that have yet to run their first entry */
     uint64_t vacated, stranded; /* ranks of capacity 0, and the objects that have to leave them */
-    uint64_t commands; /* changes of capacity that were ordered, ever */
-    uint64_t step;     /* the highest that an object has reached */
+    uint64_t commands;          /* changes of capacity that were ordered, ever */
+    uint64_t step;              /* the highest that an object has reached */
 };
 
 /* The objects of one index. */

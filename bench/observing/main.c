@@ -1,5 +1,5 @@
-/* What the report and the trace cost. Runs with and without them take turns, and the quickest of
- * each count, since noise only ever adds. */
+/* What the report and the trace cost. Runs with and without them come in pairs, and the median of
+ * the pairs' differences counts, since the machine's speed drifts by more than the cost. */
 #include "driver/figures.h"
 
 #include <err.h>
@@ -12,6 +12,7 @@
 
 /* The least that a handler and a flow take in a trace. */
 enum { BYTES_A_HOP = 200 };
+enum { REPORT_PAIRS = 31, TRACE_PAIRS = 9 };
 
 struct trial {
     int ranks; /* 0 for no launcher */
@@ -19,9 +20,9 @@ struct trial {
     bool traced;
 };
 
-/* Without the flag, and with it. */
+/* In seconds: a run without the flag, and what the flag adds to it and to its exit. */
 struct times {
-    double running[2], exiting[2];
+    double plain, running, exiting;
 };
 
 static char path[] = "/tmp/tern-bench-XXXXXX";
@@ -42,20 +43,25 @@ static char *run(const struct trial *trial, bool observed) {
 }
 
 static struct times compare(const settings *s, struct trial trial) {
-    struct times best = {{INFINITY, INFINITY}, {INFINITY, INFINITY}};
+    const size_t pairs = s->quick ? 1 : trial.traced ? TRACE_PAIRS : REPORT_PAIRS;
+    double plain[REPORT_PAIRS], running[REPORT_PAIRS], exiting[REPORT_PAIRS];
     /* The caller's words don't outlast this. */
     char arguments[200];
     (void)snprintf(arguments, sizeof arguments, "%s", trial.arguments);
     trial.arguments = arguments;
-    for (int round = 0; round < (s->quick ? 2 : 22); round++) {
-        const int observed = round % 2;
-        char *output = run(&trial, observed);
-        best.running[observed] = fmin(best.running[observed], figure_in(output, "seconds"));
-        if (trial.traced)
-            best.exiting[observed] = fmin(best.exiting[observed], figure_in(output, "exit"));
-        free(output);
+    for (size_t pair = 0; pair < pairs; pair++) {
+        char *output[2];
+        output[pair % 2] = run(&trial, pair % 2);
+        output[1 - pair % 2] = run(&trial, 1 - pair % 2);
+        plain[pair] = figure_in(output[0], "seconds");
+        running[pair] = figure_in(output[1], "seconds") - plain[pair];
+        exiting[pair] =
+            trial.traced ? figure_in(output[1], "exit") - figure_in(output[0], "exit") : 0;
+        free(output[0]);
+        free(output[1]);
     }
-    return best;
+    return (struct times){median_of(plain, pairs), median_of(running, pairs),
+                          median_of(exiting, pairs)};
 }
 
 static void require_reported(const char *field, double least) {
@@ -66,8 +72,8 @@ static void require_reported(const char *field, double least) {
 }
 
 static void report_share(const char *name, struct times times) {
-    report(name, 100 * (times.running[1] / times.running[0] - 1), "%", 1,
-           words("more time with --tern-report, from %.3g s", times.running[0]));
+    report(name, 100 * times.running / times.plain, "%", 1,
+           words("more time with --tern-report, from %.3g s", times.plain));
 }
 
 static void bench_report(const settings *s) {
@@ -83,7 +89,7 @@ static void bench_report(const settings *s) {
     require_reported("remote_bytes", 1);
     const struct times times =
         compare(s, (struct trial){0, "observed-ring", words("%d region", hops / 4), false});
-    report("region", 1e9 * (times.running[1] - times.running[0]) / (hops / 4.0), "ns", NAN,
+    report("region", 1e9 * times.running / (hops / 4.0), "ns", NAN,
            "more for each tern_region with --tern-report");
 }
 
@@ -95,10 +101,9 @@ static void bench_trace(const settings *s, const char *way) {
     struct stat status;
     if (stat(path, &status) || status.st_size < (off_t)hops * BYTES_A_HOP)
         errx(EXIT_FAILURE, "the trace misses some of %d hops", hops);
-    report(words("trace-%s", way), 1e9 * (times.running[1] - times.running[0]) / (2.0 * hops), "ns",
-           50, "more for each handler and each send, while the program runs");
-    report(words("trace-%s-writing", way),
-           1e9 * (times.exiting[1] - times.exiting[0]) / (2.0 * hops), "ns", NAN,
+    report(words("trace-%s", way), 1e9 * times.running / (2.0 * hops), "ns", 50,
+           "more for each handler and each send, while the program runs");
+    report(words("trace-%s-writing", way), 1e9 * times.exiting / (2.0 * hops), "ns", NAN,
            "for each, to match and write them at the end or at a checkpoint");
 }
 

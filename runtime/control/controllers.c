@@ -7,9 +7,13 @@
 extern const struct controller ft_controller, power_controller, lb_controller, tuning_controller,
     report_controller, desk_controller;
 
-const struct controller *const controllers[] = {&ft_controller,     &power_controller,
-                                                &lb_controller,     &tuning_controller,
-                                                &report_controller, &desk_controller, NULL};
+const struct controller *const controllers[] = {&ft_controller,
+                                                &power_controller,
+                                                &lb_controller,
+                                                &tuning_controller,
+                                                &report_controller,
+                                                &desk_controller,
+                                                NULL};
 
 uint64_t controllers_due;
 
@@ -92,7 +96,7 @@ void controller_send(const struct controller *from, int rank, const void *head, 
 void controllers_receive(const struct msg *m) {
     const struct payload payload = msg_payload(m);
     if (started)
-    controllers[m->entry]->receive(m->origin, msg_meta(m), payload.bytes, payload.size);
+        controllers[m->entry]->receive(m->origin, msg_meta(m), payload.bytes, payload.size);
 }
 
 int controller_host(void) {

@@ -36,7 +36,8 @@ static void pass_on(json_t *message) {
         json_object_update(front.vitals, message);
     } else if (!strcmp(is, "answer") && field_whole(message, "ticket")) {
         front.unanswered--;
-        server_answer(&front.server, field_whole(message, "ticket"), json_incref(json_object_get(message, "answer")));
+        server_answer(&front.server, field_whole(message, "ticket"),
+                      json_incref(json_object_get(message, "answer")));
     } else if (*event) {
         front.checkpoints += !strcmp(event, "checkpoint");
         front.wish = strcmp(event, "wish") ? front.wish : field_whole(message, "ranks");
@@ -56,10 +57,12 @@ static void empty_outbox(void) {
 }
 
 static json_t *status(void) {
-    json_t *answer = json_pack("{ss ss sb ss si sf si sI sI}", "is", "status", "job", front.server.job, "supervised", false,
-                  "state", json_object_get(front.vitals, "is") ? "running" : "starting", "pid", getpid(), "seconds",
-                  real_seconds() - front.began, "generation", 1, "checkpoints", front.checkpoints, "wish",
-                  front.wish == field_whole(front.vitals, "active") ? 0 : front.wish);
+    json_t *answer = json_pack("{ss ss sb ss si sf si sI sI}", "is", "status", "job",
+                               front.server.job, "supervised", false, "state",
+                               json_object_get(front.vitals, "is") ? "running" : "starting", "pid",
+                               getpid(), "seconds", real_seconds() - front.began, "generation", 1,
+                               "checkpoints", front.checkpoints, "wish",
+                               front.wish == field_whole(front.vitals, "active") ? 0 : front.wish);
     json_object_update_missing(answer, front.vitals);
     return answer;
 }
@@ -70,7 +73,10 @@ static void take(json_t *request) {
     if (!strcmp(is, "status")) {
         server_answer(&front.server, ticket, status());
     } else if (!strcmp(is, "resize") || !strcmp(is, "drain")) {
-        server_answer(&front.server, ticket, server_refusal("job %s was not started by tern run, so its processes can't end or start; use tern mask", front.server.job));
+        server_answer(&front.server, ticket,
+                      server_refusal("job %s was not started by tern run, so its processes can't "
+                                     "end or start; use tern mask",
+                                     front.server.job));
     } else if (front.unanswered >= SERVER_MOST_CLIENTS) {
         server_answer(&front.server, ticket, server_refusal(SERVER_TOO_MANY));
     } else {
@@ -107,7 +113,8 @@ bool front_open(const char *job, struct text *problem) {
         return false;
     }
     front.outbox = json_array();
-    front.vitals = json_pack("{si si si s[]}", "step", 0, "size", world.processes, "active", world.processes, "ranks");
+    front.vitals = json_pack("{si si si s[]}", "step", 0, "size", world.processes, "active",
+                             world.processes, "ranks");
     front.began = real_seconds();
     background_start(&front.thread, serve);
     return true;

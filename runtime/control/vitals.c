@@ -20,26 +20,32 @@ void vitals_restart(void) {
 struct vitals vitals_take(void) {
     const uint64_t now = clock_ticks(), ticks = telemetry_all_entries().ticks;
     const double seconds = clock_seconds(now - past.at), kept = exp(-seconds / MEMORY_SECONDS);
-    past = (__typeof__(past)){now, ticks, past.busy * kept + clock_seconds(ticks - past.ticks), past.seconds * kept + seconds};
-    struct vitals vitals = {.reading = telemetry_reading(),
-                            .busy = past.seconds < SHORTEST_SECONDS ? NAN : fmin(1, past.busy / past.seconds),
-                            .step = telemetry_step(),
-                            .objects = telemetry_objects(),
-                            .process = world.process,
-                            .epoch = world.epoch,
-                            .pid = getpid(),
-                            .active = true};
+    past = (__typeof__(past)){now, ticks, past.busy * kept + clock_seconds(ticks - past.ticks),
+                              past.seconds * kept + seconds};
+    struct vitals vitals = {
+        .reading = telemetry_reading(),
+        .busy = past.seconds < SHORTEST_SECONDS ? NAN : fmin(1, past.busy / past.seconds),
+        .step = telemetry_step(),
+        .objects = telemetry_objects(),
+        .process = world.process,
+        .epoch = world.epoch,
+        .pid = getpid(),
+        .active = true};
     (void)gethostname(vitals.host, sizeof vitals.host - 1);
     return vitals;
 }
 
 static json_t *describe(const struct vitals *v) {
-    json_t *rank = json_pack("{si si so sb sI so?}", "rank", v->process, "pid", v->pid, "host", json_lossy(v->host), "active", v->active,
-                             "objects", (json_int_t)(v->active ? v->objects : 0), "busy", json_real(v->active ? v->busy : 0));
+    json_t *rank = json_pack("{si si so sb sI so?}", "rank", v->process, "pid", v->pid, "host",
+                             json_lossy(v->host), "active", v->active, "objects",
+                             (json_int_t)(v->active ? v->objects : 0), "busy",
+                             json_real(v->active ? v->busy : 0));
     const struct reading *r = &v->reading;
     if (v->active)
-        json_object_update_new(rank, json_pack("{so* so* so* so*}", "celsius", json_real(r->celsius), "hertz", json_real(r->hertz),
-                                               "watts", json_real(r->watts), "simulated", r->simulated ? json_true() : NULL));
+        json_object_update_new(rank,
+                               json_pack("{so* so* so* so*}", "celsius", json_real(r->celsius),
+                                         "hertz", json_real(r->hertz), "watts", json_real(r->watts),
+                                         "simulated", r->simulated ? json_true() : NULL));
     return rank;
 }
 
@@ -54,6 +60,6 @@ json_t *vitals_describe(const struct vitals *each, int count) {
         active += v->active;
         busy += v->active ? v->busy : 0;
     }
-    return json_pack("{sI si si so? so}", "step", (json_int_t)step, "size", count, "active", active, "efficiency",
-                     json_real(busy / active), "ranks", ranks);
+    return json_pack("{sI si si so? so}", "step", (json_int_t)step, "size", count, "active", active,
+                     "efficiency", json_real(busy / active), "ranks", ranks);
 }

@@ -365,7 +365,8 @@ struct image_part image_without_objects(bool root_moves) {
     writer.size = measure(writer);
     writer.bytes = memory_get(writer.size);
     put_part(&writer);
-    return (struct image_part){.bytes = writer.bytes, .size = writer.size, .index = (uint64_t)world.rank};
+    return (struct image_part){
+        .bytes = writer.bytes, .size = writer.size, .index = (uint64_t)world.rank};
 }
 
 double image_write(char *bytes, size_t size) {

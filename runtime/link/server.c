@@ -23,7 +23,8 @@ struct client {
 };
 
 static json_t *verdict(bool done, char *text) {
-    json_t *answer = json_pack("{ss so}", "is", done ? "done" : "refused", done ? "text" : "why", json_lossy(text));
+    json_t *answer = json_pack("{ss so}", "is", done ? "done" : "refused", done ? "text" : "why",
+                               json_lossy(text));
     free(text);
     return answer;
 }
@@ -103,8 +104,9 @@ static void forget(struct client **link) {
 void server_close(struct server *server, int status) {
     server_unlist(server);
     const json_t *last = json_array_get(server->recent, json_array_size(server->recent) - 1);
-    server_publish(server, json_pack("{ss ss sf sf ss si}", "is", "event", "event", "end", "time", field_real(last, "time"),
-                                     "seconds", 0.0, "reason", "the job has ended", "status", status));
+    server_publish(server, json_pack("{ss ss sf sf ss si}", "is", "event", "event", "end", "time",
+                                     field_real(last, "time"), "seconds", 0.0, "reason",
+                                     "the job has ended", "status", status));
     while (server->clients) {
         if (server->clients->state < LISTENING)
             answer(server->clients, server_refusal("the job ended first"));
@@ -122,7 +124,9 @@ static void admit(struct server *server, int socket) {
         if (!idle && (*end)->state == ASKING)
             idle = end;
     struct client *client = must(malloc(sizeof *client));
-    *client = (struct client){.channel = channel_open(socket, socket, SHORT_MESSAGE + (size_t)server->ranks), .since = NAN};
+    *client = (struct client){
+        .channel = channel_open(socket, socket, SHORT_MESSAGE + (size_t)server->ranks),
+        .since = NAN};
     *end = client;
     if (count >= SERVER_MOST_CLIENTS && !idle)
         answer(client, server_refusal(SERVER_TOO_MANY));
@@ -139,7 +143,8 @@ void server_watch(struct server *server, struct loop *loop) {
         else if (client->state == ASKING)
             channel_watch(&client->channel, loop);
         else /* only a hang-up matters, or room for the answer */
-            loop_watch(loop, client->channel.out, flushed ? 0 : POLLOUT, flushed ? &client->stirred : NULL);
+            loop_watch(loop, client->channel.out, flushed ? 0 : POLLOUT,
+                       flushed ? &client->stirred : NULL);
     }
 }
 
@@ -181,7 +186,9 @@ json_t *server_next(struct server *server, struct loop *loop) {
         struct client *client = *link;
         struct message message;
         channel_pump(&client->channel);
-        json_t *request = client->state == ASKING && channel_next(&client->channel, &message) ? take(server, client, &message) : NULL;
+        json_t *request = client->state == ASKING && channel_next(&client->channel, &message)
+                              ? take(server, client, &message)
+                              : NULL;
         client->channel.ready = false;
         if (request)
             return request;

@@ -89,7 +89,9 @@ static struct line parse(int at) {
 
 static bool holds(const struct line *line, double value) {
     const double wanted = strtod(line->fourth, NULL);
-    return *line->third == '<' ? value < wanted : *line->third == '>' ? value > wanted : value == wanted;
+    return *line->third == '<'   ? value < wanted
+           : *line->third == '>' ? value > wanted
+                                 : value == wanted;
 }
 
 /* Returns whether the line is done. */

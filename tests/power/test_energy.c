@@ -83,8 +83,8 @@ TEST(work_that_waits_for_memory_runs_slowly) {
     assert_near(ghz_by_model(least, model), 1.2, 1e-6);
     model.base_watts = model.dynamic_watts = 0;
     assert_near(
-        ghz_by_model((struct energy_policy){.goal = ENERGY_SLOWDOWN, .slowdown = 0.051}, model), 1.8,
-        1e-6);
+        ghz_by_model((struct energy_policy){.goal = ENERGY_SLOWDOWN, .slowdown = 0.051}, model),
+        1.8, 1e-6);
 }
 
 TEST(a_tag_keeps_its_model_apart_from_simulated_ones) {

@@ -9,9 +9,9 @@
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 /* Unlike cmocka's, it works in double precision, and NAN fails. */
-#define assert_between(value, least, most) \
-    check_between((value), (least), (most), #value, __LINE__)
-#define assert_near(value, wanted, error) assert_between(value, (wanted) - (error), (wanted) + (error))
+#define assert_between(value, least, most) check_between((value), (least), (most), #value, __LINE__)
+#define assert_near(value, wanted, error) \
+    assert_between(value, (wanted) - (error), (wanted) + (error))
 
 static inline void check_between(double value, double least, double most, const char *name,
                                  int line) {
