@@ -81,6 +81,7 @@ bool meta_judge(struct meta *meta) {
         meta->wait = speed_up(meta) * SLOWER < 1 ? 0 : meta->wait;
     } else if (decision->reason == META_IMBALANCE) {
         meta->suspects = looks_slower(meta);
+        meta->patience = meta->suspects ? meta->patience : 0;
         if (decision->real_gain < decision->predicted_gain / 4)
             back_off(meta);
         else
@@ -265,8 +266,9 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
     meta->floor = outlook->mean > 0 ? fmax(1, outlook->after / outlook->mean) : 1;
 
     if (decision->reason == META_SLOWER) {
-        /* The program lost the whole time since the step, which is the cost of trying again. */
-        meta->wait = fmax(2 * meta->wait, LONGEST_WAIT * (time - meta->moved_at));
+        /* The time since the step is the cost of trying again. A first regret may be chance. */
+        meta->patience = meta->patience > 0 ? LONGEST_WAIT : SHORTEST_WAIT / 2;
+        meta->wait = meta->patience * (time - meta->moved_at);
     } else if (!decision->applied) {
         back_off(meta);
     }

@@ -34,7 +34,7 @@ double budget_least(const struct share *shares, size_t count) {
     return sum_at(shares, count, 0);
 }
 
-double budget_most(const struct share *shares, size_t count) {
+static double budget_most(const struct share *shares, size_t count) {
     return sum_at(shares, count, 1);
 }
 

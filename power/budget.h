@@ -20,9 +20,8 @@ struct share {
  * way the shares add up to no more than `watts`, unless that is below budget_least. */
 void budget_divide(struct share *shares, size_t count, double watts, bool steering);
 
-/* What the chips draw at their slowest, and at their fastest. */
+/* What the chips draw at their slowest. */
 double budget_least(const struct share *shares, size_t count);
-double budget_most(const struct share *shares, size_t count);
 
 /* One step from the present budget towards the cap, of at most `step` watts. */
 double budget_ramp(const struct share *shares, size_t count, double present, double cap,

@@ -115,14 +115,12 @@ void controller_pass_request(json_t *request);
 /* From any process, masked or not: makes a request as a client would, and drops the answer. */
 void controller_petition(json_t *request);
 
-/* The lowest rank on this host, how many it has, and each of them in order. */
+/* The lowest rank on this host, and how many it has. */
 int controller_host(void);
 int controller_host_ranks(void);
-int controller_host_rank(int position);
 
-/* This process's number as it was launched, which no mask changes, and how many there are. */
+/* This process's number as it was launched, which no mask changes. */
 int controller_process(void);
-int controller_processes(void);
 
 /* When this pause began to hold the program up, as tern_time gives it. */
 double pause_began(void);

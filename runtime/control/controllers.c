@@ -107,16 +107,8 @@ int controller_host_ranks(void) {
     return world.mate_count;
 }
 
-int controller_host_rank(int position) {
-    return world.mates[position];
-}
-
 int controller_process(void) {
     return world.process;
-}
-
-int controller_processes(void) {
-    return world.processes;
 }
 
 const tern_strategy_ *controller_strategies(void) {

@@ -72,7 +72,7 @@ void mask_tick(void) {
     pause_now(PAUSE_TO_MASK, 0);
 }
 
-void mask_close(void) {
+static void mask_close(void) {
     free(wanted);
     wanted = NULL;
 }

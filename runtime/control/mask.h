@@ -13,9 +13,6 @@ json_t *mask_request(const json_t *request, int least);
 /* Asks for the pause, once no controller is busy. */
 void mask_tick(void);
 
-/* Forgets a request. */
-void mask_close(void);
-
 /* In that pause. Returns false, with the status, if the process wakes to find the run ending. */
 bool mask_apply(int *status);
 

@@ -33,7 +33,7 @@ void server_watch(struct server *server, struct loop *loop);
 json_t *server_next(struct server *server, struct loop *loop);
 
 /* Both take the message over. The client may have gone. */
-void server_answer(struct server *server, json_int_t ticket, json_t *answer);
+void server_answer(struct server *server, json_int_t ticket, json_t *message);
 void server_publish(struct server *server, json_t *event);
 
 PRINTF_AT(1) json_t *server_done(const char *format, ...);

@@ -29,7 +29,7 @@ bool farewell_without_mpi(bool spans_hosts) {
     const char *descriptor = getenv("PMI_FD");
     /* On one host UCX takes shared memory, unless it has been told otherwise. */
     const bool networked = spans_hosts || getenv("UCX_TLS");
-    if (MPICH_NUMVERSION >= 40200000 || !networked || !descriptor || !strstr(version, "ch4:ucx") ||
+    if (!networked || !descriptor || MPICH_NUMVERSION >= 40200000 || !strstr(version, "ch4:ucx") ||
         strstr(version, "--with-pmi"))
         return false;
     const int launcher = (int)strtol(descriptor, NULL, 10);

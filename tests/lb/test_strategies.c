@@ -161,6 +161,19 @@ static void greedy_deals_the_heaviest_first(void **state) {
     lb_case_free(&c);
 }
 
+static void spread_alternates_along_the_one_line_that_has_load(void **state) {
+    (void)state;
+    enum { LENGTH = 16, LINES = 4, OBJECTS = LENGTH * LINES };
+    tern_lb_object objects[OBJECTS] = {0};
+    for (size_t x = 0; x < 6; x++)
+        objects[x * LINES].load = 1;
+    lb_case c = case_of(2, objects, OBJECTS);
+    const plan p = plan_with(lb_spread, &c);
+    for (size_t x = 0; x < LENGTH; x++)
+        assert_int_equal(p.to[x * LINES], x % 2);
+    lb_case_free(&c);
+}
+
 static void rotate_skips_pins_and_vacated_ranks(void **state) {
     (void)state;
     lb_case c = CASE_OF(4, {1, 0, 0, false}, {1, 0, 1, true}, {1, 0, 2, true}, {1, 0, 3, false});
@@ -182,6 +195,7 @@ int main(void) {
         cmocka_unit_test(a_rank_past_its_memory_limit_sheds),
         cmocka_unit_test(what_fits_nowhere_stays_on_a_vacated_rank),
         cmocka_unit_test(greedy_deals_the_heaviest_first),
+        cmocka_unit_test(spread_alternates_along_the_one_line_that_has_load),
         cmocka_unit_test(rotate_skips_pins_and_vacated_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,7 +18,7 @@ bool is_member(const struct model *model, int actor, int collection) {
            (life == ALIVE || life == DYING);
 }
 
-bool is_ordered_broadcast(const struct op *op) {
+static bool is_ordered_broadcast(const struct op *op) {
     return op->kind == OP_BROADCAST && op->form != TIMER && op->form != RELAY;
 }
 

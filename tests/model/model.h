@@ -78,7 +78,6 @@ void model_apply(struct model *model, int op);
 bool knows(const struct model *model, const struct clock *clock, int op);
 void join(struct clock *into, const struct clock *from);
 bool is_member(const struct model *model, int actor, int collection);
-bool is_ordered_broadcast(const struct op *op);
 
 /* Whether a letter reaches an actor. Of a letter to every member, it says whether the actor gets it
  * or inherits it, if the actor lasts. */

@@ -39,9 +39,10 @@ static void loads_are_even_and_as_few_as_can_be_leave_their_host(void **state) {
             assert_true(part->shares.count > 0);
             double from = 0;
             for (const struct image_share *s = part->shares.at;
-                 s < part->shares.at + part->shares.count; from = s++->until) {
+                 s < part->shares.at + part->shares.count; s++) {
                 got[s->rank] += s->until - from;
                 stayed += part->own && l.hosts[s->rank] == part->host ? s->until - from : 0;
+                from = s->until;
             }
             all += part->load;
             had[part->host] += part->own ? part->load : 0;

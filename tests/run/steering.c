@@ -24,7 +24,7 @@ struct job *subject_start(const char *program, const struct job_plan *plan) {
     return job_start(&whole);
 }
 
-const char *subject_file(const char *name) {
+static const char *subject_file(const char *name) {
     return text_of("%s/%s", folder, name);
 }
 

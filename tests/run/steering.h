@@ -8,7 +8,6 @@
 #define SUBJECT(...) subject_start("run-subject", &(const struct job_plan){__VA_ARGS__})
 struct job *subject_start(const char *program, const struct job_plan *plan);
 
-const char *subject_file(const char *name);
 void subject_order(const char *name);
 
 /* Holds a handler until the order "block" is withdrawn. */

@@ -126,6 +126,15 @@ TEST(a_step_that_slows_the_program_is_undone_and_seldom_tried_again) {
     assert_true(job.time < 1.01 * 20000 * 2 * STEP);
 }
 
+TEST(a_step_that_was_undone_by_chance_is_soon_taken_again) {
+    struct job job = {.imbalance = 1, .cost = 1e-4, .slowed_by_move = 4};
+    while (!job.undoings)
+        run(&job, 1);
+    job.slowed_by_move = 0;
+    run(&job, 200);
+    assert_true(job.moved);
+}
+
 TEST(the_strategy_whose_plans_last_is_found) {
     struct job job = {.imbalance = 0.5, .drift = 0.02, .greedy_drift = 0.001, .cost = 2e-3};
     run(&job, 20000);
@@ -140,6 +149,7 @@ int main(void) {
         cmocka_unit_test(what_cannot_be_mended_wastes_under_one_percent_and_a_change_is_still_seen),
         cmocka_unit_test(noise_that_plans_seem_to_mend_wastes_under_one_percent),
         cmocka_unit_test(a_step_that_slows_the_program_is_undone_and_seldom_tried_again),
+        cmocka_unit_test(a_step_that_was_undone_by_chance_is_soon_taken_again),
         cmocka_unit_test(the_strategy_whose_plans_last_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
