@@ -29,6 +29,7 @@ static const double CARELESS_SHARE = 1;
 
 static const double PACE_MEMORY_SECONDS = 0.02;
 static const double SLOWER = 0.85;
+static const double SETTLING_COSTS = 8;
 
 enum { WARM_STEPS = 2, WARM_SUMMARIES = 4, JUDGE_STEPS = 4, CENTRAL_RANKS = 4096 };
 enum { CENTRAL_OBJECTS = 4000000, GRAPH_OBJECTS = 200000, LONGEST_HORIZON = 6 };
@@ -149,9 +150,11 @@ struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
     meta->streak = uneven ? meta->streak + 1 : 0;
 
     const bool lasting = meta->streak >= (meta->stepping ? 2 : WARM_SUMMARIES);
-    /* One interruption can spoil a short window, so a suspicion has to last. */
+    /* An interruption or the moved objects' cold pages can spoil a window, so a suspicion has to
+     * last. */
     meta->suspects = meta->suspects && looks_slower(meta);
-    meta->regrets = meta->suspects && age >= PACE_MEMORY_SECONDS;
+    meta->regrets =
+        meta->suspects && age >= fmax(PACE_MEMORY_SECONDS, SETTLING_COSTS * meta->decision.cost);
     advice.balance = meta->suspects ? meta->regrets
                                     : lasting && is_warm(meta, WARM_STEPS) && meta->loss >= cost &&
                                           age >= meta->wait;
