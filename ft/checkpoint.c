@@ -28,8 +28,9 @@ static struct {
     double went_at;   /* when the agent gave the word */
     struct copies_progress progress;
     struct plan plan;
+    size_t size; /* of this rank's part */
     double blocked;
-    struct background stager;
+    struct background stager; /* puts the part on disk, or warms its slot */
     struct sigaction earlier;
     bool catching;
 } ft;
@@ -182,15 +183,12 @@ static void report_copied(int error, double seconds) {
         note_report((struct note){.kind = NOTE_STAGED});
 }
 
-struct sizes {
-    uint64_t all, largest;
-};
-
 static void merge_sizes(void *into, const void *from, size_t size) {
     (void)size;
     struct sizes *a = into;
     const struct sizes *b = from;
-    *a = (struct sizes){a->all + b->all, MAX_OF(a->largest, b->largest)};
+    *a = (struct sizes){a->all + b->all, MAX_OF(a->largest, b->largest),
+                        MAX_OF(a->lacking, b->lacking)};
 }
 
 static void keep_any_error(void *into, const void *from, size_t size) {
@@ -227,19 +225,27 @@ static void hand_over(int hosts) {
     collective_await(never);
 }
 
+static int reserve(void) {
+    return copies_reserve(ft.plan.which, ft.size);
+}
+
 static void take_checkpoint(void) {
-    const size_t size = image_measure();
-    struct sizes sizes = {size, size};
+    ft.size = image_measure();
+    struct sizes sizes = {ft.size, ft.size, copies_lacking(ft.size)};
     collective_combine(&sizes, sizeof sizes, merge_sizes);
     if (tern_rank() == 0)
-        ft.plan = coordinator_plan(sizes.all, sizes.largest);
+        ft.plan = coordinator_plan(sizes);
     collective_share(&ft.plan, sizeof ft.plan);
     if (ft.plan.skip)
         return;
     if (tern_rank() == controller_host())
         slots_remove_stale(ft.plan.kept_id);
     collective_meet();
-    int error = copies_reserve(ft.plan.which, size);
+    if (ft.plan.warm) {
+        background_start(&ft.stager, reserve);
+        return;
+    }
+    int error = reserve();
     collective_combine(&error, sizeof error, keep_any_error);
     if (error) {
         copies_discard(ft.plan.which);

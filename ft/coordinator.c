@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PENDING_OUTPUT = 64 << 20 };
+enum { MOST_PENDING_OUTPUT = 64 << 20, WORTH_WARMING = 1 << 20 };
 
 /* In seconds. */
 static const double FIRST_LOOK = 0.1;
@@ -20,7 +20,7 @@ static const double LONGEST_RETRY = 60;
 /* The automatic interval keeps the disk busy for at most this share of the time. */
 static const double DISK_SHARE = 0.1;
 
-enum stage { IDLE, PAUSING, COPYING, STAGING, COMMITTING };
+enum stage { IDLE, PAUSING, WARMING, COPYING, STAGING, COMMITTING };
 
 static struct {
     struct setting setting;
@@ -185,19 +185,26 @@ void coordinator_close(void) {
     memset(&root, 0, sizeof root);
 }
 
-struct plan coordinator_plan(uint64_t bytes, uint64_t largest) {
+struct plan coordinator_plan(struct sizes sizes) {
     const double now = tern_time();
-    const uint64_t request = root.asked;
+    const uint64_t request = root.asked, bytes = sizes.all;
     if (root.handover && pause_exit_wanted())
         refuse_handover(server_refusal("the job ended first"));
     if (root.handover && (double)bytes > field_real(root.handover, "room"))
         refuse_handover(
             server_refusal("%s has too little free memory for its share of the job's %.1f MiB",
                            field_text(root.handover, "tightest"), (double)bytes / (1 << 20)));
+    /* Untouched pages would be half of the time that a handover stops the program. */
+    root.plan.warm = root.handover && !root.plan.warm && sizes.lacking >= WORTH_WARMING;
+    if (root.plan.warm) {
+        root.plan.skip = false;
+        root.stage = WARMING;
+        return root.plan;
+    }
     const bool asked =
         is_asked() || root.recovering || image_pending_output() > MOST_PENDING_OUTPUT;
     root.plan.handover = root.handover;
-    const double affordable = interval_affordable(interval_first_cost(largest));
+    const double affordable = interval_affordable(interval_first_cost(sizes.largest));
     const bool early = is_automatic() && !root.timed && now < affordable;
     root.plan.skip = !asked && (early || now < root.due);
     if (root.plan.skip) {
@@ -373,6 +380,11 @@ static void advance(void) {
 void coordinator_receive(const struct note *note) {
     if (note->kind == NOTE_TERMINATED) {
         root.terminated = true;
+        controller_wake_in(0);
+        return;
+    }
+    if (root.stage == WARMING) { /* an error will come again, and be dealt with then */
+        root.stage = IDLE;
         controller_wake_in(0);
         return;
     }

@@ -25,6 +25,7 @@ struct plan {
     unsigned which;   /* of the two sets of slots */
     bool to_disk;
     bool handover; /* the next generation goes on from it, and this one stays paused */
+    bool warm;     /* the ranks only make their slots ready, while the program goes on */
     bool skip;     /* it would cost too much, this early in the job */
 };
 
@@ -46,8 +47,13 @@ void coordinator_close(void);
 
 void coordinator_tick(void);
 
-/* In the pause, given the size of all parts and of the largest. */
-struct plan coordinator_plan(uint64_t bytes, uint64_t largest);
+/* Of all parts, of the largest, and of the most that one needs beyond its slot. */
+struct sizes {
+    uint64_t all, largest, lacking;
+};
+
+/* In the pause. */
+struct plan coordinator_plan(struct sizes sizes);
 
 /* NOTE_TERMINATED, or a kind of report once it has come from all ranks. */
 void coordinator_receive(const struct note *note);

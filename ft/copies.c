@@ -122,6 +122,10 @@ void copies_close(void) {
     memset(&copies, 0, sizeof copies);
 }
 
+size_t copies_lacking(size_t size) {
+    return size - MIN_OF(size, MIN_OF(copies.own[0].size, copies.own[1].size));
+}
+
 int copies_reserve(unsigned which, size_t size) {
     copies.which = which;
     copies.buddy = copies.usual_buddy;

@@ -17,7 +17,10 @@ void copies_close(void);
  * a host, and gets their number. */
 int copies_bequeath(const char *staying);
 
-/* In the pause. The first returns an errno. */
+/* The bytes of a part of this size that the smaller of this rank's slots has no pages for. */
+size_t copies_lacking(size_t size);
+
+/* In the pause. The first returns an errno, and may also run in a thread between checkpoints. */
 int copies_reserve(unsigned which, size_t size);
 void copies_write(struct checkpoint_name name);
 
