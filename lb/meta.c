@@ -32,7 +32,7 @@ static const double SLOWER = 0.85;
 static const double SETTLING_COSTS = 8;
 
 enum { WARM_STEPS = 2, WARM_SUMMARIES = 4, JUDGE_STEPS = 4, CENTRAL_RANKS = 4096 };
-enum { CENTRAL_OBJECTS = 4000000, GRAPH_OBJECTS = 200000, LONGEST_HORIZON = 6 };
+enum { CENTRAL_OBJECTS = 4000000, GRAPH_OBJECTS = 200000, LONGEST_HORIZON = 6, FAIR_TRIAL = 2 };
 
 const char *const meta_strategy_names[META_STRATEGIES] = {"refine", "greedy", "graph", "diffuse",
                                                           "spread"};
@@ -194,9 +194,11 @@ static enum meta_strategy pick(const struct meta *meta, const struct meta_survey
         if (meta->records[options[i]].tries &&
             CLEAR_LEAD * meta->records[options[i]].overhead < meta->records[best].overhead)
             best = options[i];
-    for (size_t i = 0;
-         meta->records[best].overhead > POOR_OVERHEAD && i < sizeof options / sizeof *options;
-         i++) {
+    /* Parted neighbours stay parted, so one bad spell is no reason for a try. */
+    const double poor = POOR_OVERHEAD + (talkative ? 0 : talk);
+    const bool tries =
+        meta->records[best].overhead > poor && meta->records[options[0]].tries >= FAIR_TRIAL;
+    for (size_t i = 0; tries && i < sizeof options / sizeof *options; i++) {
         const struct meta_record *record = &meta->records[options[i]];
         if (!record->tries ||
             (options[i] != best &&
@@ -210,9 +212,10 @@ static void score_last_strategy(struct meta *meta, double time) {
     struct meta_record *record = &meta->records[meta->strategy];
     if (meta->moved_at <= 0)
         return;
-    const double overhead =
-        (record->cost + meta->loss_since_move) / (record->cost + time - meta->moved_at);
-    record->overhead = record->tries ? (record->overhead + overhead) / 2 : overhead;
+    const double earlier = record->seconds / 2;
+    record->seconds = earlier + record->cost + time - meta->moved_at;
+    record->overhead =
+        (earlier * record->overhead + record->cost + meta->loss_since_move) / record->seconds;
     record->tries++;
     record->lost_then = meta->lost;
 }

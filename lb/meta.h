@@ -57,6 +57,7 @@ struct meta_record {
     unsigned tries;
     double cost;
     double overhead;  /* the share of the time that its steps and the imbalance after them lost */
+    double seconds;   /* over which that was seen; the older ones count for less */
     double lost_then; /* the job's `lost`, when it was last judged */
 };
 
