@@ -66,6 +66,18 @@ static void a_crash_in_mid_resize_is_recovered(void **state) {
     assert_complained(subject_finish(job), "ranks: 3\n");
 }
 
+/* With checkpoints off, no slot has pages when the resize comes. */
+static void a_large_state_is_handed_over_from_new_slots(void **state) {
+    (void)state;
+    struct job *job = SUBJECT(.ranks = 2, .env = LIST("HEAVY=1"), .options = LIST("--no-standby"),
+                              .command = LIST("--tern-checkpoint=off"));
+    await_progress(job);
+    change(job, "resize", LIST("1"));
+    change(job, "resize", LIST("3"));
+    await_progress(job);
+    assert_complained(subject_finish(job), "ranks: 3\n");
+}
+
 /* The blocked handler is on the second rank, so the root orders the pause before it hears of the
  * exit. */
 static void an_exit_that_meets_the_handover_holds(void **state) {
@@ -119,6 +131,7 @@ int main(void) {
         JOB_TEST(processes_end_and_start),
         JOB_TEST(requests_take_turns_whatever_their_clients_do),
         JOB_TEST(a_crash_in_mid_resize_is_recovered),
+        JOB_TEST(a_large_state_is_handed_over_from_new_slots),
         JOB_TEST(an_exit_that_meets_the_handover_holds),
         JOB_TEST(a_program_states_limits_and_asks_for_a_size),
         JOB_TEST(a_scheduled_job_only_shows_its_wish),

@@ -3,8 +3,8 @@
  * It steps, with a state that it checks, until FOLDER/end exists. While FOLDER/block exists a
  * handler doesn't return, and has made FOLDER/blocked. With FOLDER/flood it prints flood.h's bytes
  * and ends. With FOLDER/wish it asks for 3 ranks, with FOLDER/fail it fails, with FOLDER/exit it
- * exits, and with LIMITED set it runs on 2 to 4. FOLDER/agent links to the agent's socket. An
- * action comes in place of all that. */
+ * exits, and with LIMITED set it runs on 2 to 4. With HEAVY set, each object grows by a MiB in its
+ * first step. FOLDER/agent links to the agent's socket. An action comes in place of all that. */
 #include "flood.h"
 
 #include <tern.h>
@@ -17,12 +17,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CELLS = 6, STEP_MICROSECONDS = 2000, STRIDE = 7919 };
+enum { CELLS = 6, STEP_MICROSECONDS = 2000, STRIDE = 7919, BALLAST = 1 << 20 };
 
 static int folder = -1;
 
 struct cell {
     int64_t step, value;
+    unsigned char *ballast; /* or NULL */
 };
 
 #define CELL_ENTRIES(X)  \
@@ -33,6 +34,7 @@ TERN_OBJECT(cell, CELL_ENTRIES);
 static void cell_serialise(struct cell *cell, tern_archive *archive) {
     tern_value(archive, &cell->step);
     tern_value(archive, &cell->value);
+    tern_array(archive, &cell->ballast, BALLAST);
 }
 
 static bool exists(const char *name) {
@@ -64,6 +66,8 @@ static int64_t obey(void) {
 }
 
 static void cell_work(struct cell *cell) {
+    if (!cell->step && getenv("HEAVY") && (cell->ballast = malloc(BALLAST)))
+        memset(cell->ballast, 1 + (int)tern_index(0), BALLAST);
     cell->step++;
     cell->value += STRIDE + tern_index(0);
     const int64_t end = tern_index(0) == (getenv("OBEYS_LAST") ? CELLS - 1 : 0) ? obey() : 0;
@@ -71,7 +75,8 @@ static void cell_work(struct cell *cell) {
 }
 
 static void cell_decide(struct cell *cell, const int64_t *end) {
-    if (cell->value != cell->step * (STRIDE + tern_index(0)))
+    if (cell->value != cell->step * (STRIDE + tern_index(0)) ||
+        (getenv("HEAVY") && cell->ballast[cell->value % BALLAST] != 1 + tern_index(0)))
         tern_fail("a cell's state is wrong");
     if (!*end)
         tern_step(cell_work);

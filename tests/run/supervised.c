@@ -228,7 +228,9 @@ static void run_inside(void **state) {
     add(words, &count,
         LIST("unshare", "--net", "--mount", "--pid", "--mount-proc", "--kill-child",
              geteuid() ? "--map-root-user" : NULL));
-    add(words, &count, LIST((SOURCE_DIR "/tests/support/isolate"), "network", self, *state));
+    /* An ordinary user is root in there, and would meet the real root's jobs in /dev/shm. */
+    const char *isolate = SOURCE_DIR "/tests/support/isolate";
+    add(words, &count, LIST(isolate, "shm", "50%", isolate, "network", self, *state));
     assert_succeeded(RUN(.program = "/usr/bin/env", .args = words, .seconds = 120));
 }
 
