@@ -25,7 +25,7 @@ run_pic() {
     # Open MPI would refuse root, and ranks that outnumber physical cores. Tern does the binding.
     output=$(OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
         OMPI_MCA_btl=self,vader OMPI_MCA_rmaps_base_oversubscribe=1 \
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
+        PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe \
         OMPI_MCA_hwloc_base_binding_policy=none "$launcher" -n "$1" "$pic" "${@:2}") ||
         die "pic failed${output:+, after printing:$'\n'$output}"
     closing_lines "$output"

@@ -5,7 +5,7 @@
 /* Each MPI ignores the other's variables. The driver binds ranks itself, the same way for all. */
 static const char EVERYWHERE[] =
     "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 "
-    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
+    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe "
     "OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none "
     "OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_PLUGINS_PATH=/nonexistent";
 static const char ONE_HOST[] = "OMPI_MCA_btl=self,vader UCX_TLS=self,sm,tcp";

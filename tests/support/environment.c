@@ -7,7 +7,8 @@
 
 static const char *const always[] = {
     "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-    "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+    "OMPI_MCA_rmaps_base_oversubscribe=1",
+    "PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe",
     "OMPI_MCA_hwloc_base_binding_policy=none", "OMPI_MCA_mpi_yield_when_idle=1",
     /* These save time at the start of a job, and at the end of one that fails. */
     "OMPI_MCA_pml=ob1", "OMPI_MCA_odls_base_sigkill_timeout=0", "HWLOC_PLUGINS_PATH=/nonexistent",

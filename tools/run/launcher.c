@@ -143,6 +143,8 @@ static void plan_open_mpi(struct launch *launch, const char *rsh, const char *fi
         prefer(launch, "OMPI_MCA_plm_rsh_no_tree_spawn", "1");
         prefer(launch, "PRTE_MCA_plm_ssh_no_tree_spawn", "1");
     }
+    /* The user's policy could put a rank on another host than its agent's. */
+    words_add(&launch->settings, "PRTE_MCA_rmaps_default_mapping_policy=slot");
     /* These slots also stand for permission to outnumber the cores. */
     words_add(&launch->command, "--host");
 }
