@@ -54,8 +54,9 @@ static void a_host_without_room_is_refused(void **state) {
               .command =
                   LIST("stencil", "--size=2000", "--steps=10000000", "--tern-checkpoint=off"));
     await_progress(job);
-    assert_succeeded(RUN(.program = host_rsh(), .env = LIST(text_of("TMPDIR=%s", getenv("TMPDIR"))),
-                         .args = LIST(HOST_1, "mount -o remount,size=40m /dev/shm")));
+    assert_succeeded(
+        RUN(.program = host_rsh(), .env = LIST(text_of("TMPDIR=%s", getenv("TMPDIR"))),
+            .args = LIST(HOST_1, "mount --options-mode ignore -o remount,size=40m /dev/shm")));
     assert_change_refused(job, "drain", LIST(HOST_2), LIST(HOST_1, "too little free memory"));
     await_progress(job);
     assert_int_equal(ranks_on(job, HOST_2), 1);
