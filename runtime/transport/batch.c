@@ -8,6 +8,13 @@
 
 enum { MOST_FLYING = 256, MOST_FLYING_TO_ONE = 16, MOST_OPEN = 256, MOST_A_POLL = 16, TAG = 1 };
 
+/* MPICH 5 on UCX never completes a receive from any source whose message has come already. */
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION >= 40200000
+static const bool PROBES_FIRST = true;
+#else
+static const bool PROBES_FIRST = false;
+#endif
+
 struct batch_counts batches;
 
 static struct {
@@ -97,15 +104,19 @@ struct msg *batch_append(struct batch_line *line, size_t bytes) {
 
 /* The next batch that has come, or NULL. The caller gives it to keep_spare. */
 static struct batch *fetch(int *source) {
+    int done = true;
+    int size;
+    MPI_Status status = {.MPI_SOURCE = MPI_ANY_SOURCE};
     if (!mpi.listening) {
+        if (PROBES_FIRST)
+            MPI_Iprobe(MPI_ANY_SOURCE, TAG, MPI_Comm_f2c(world.handle), &done, &status);
+        if (!done)
+            return NULL;
         mpi.incoming = take_spare();
-        MPI_Irecv(mpi.incoming->bytes, BATCH_BYTES, MPI_BYTE, MPI_ANY_SOURCE, TAG,
+        MPI_Irecv(mpi.incoming->bytes, BATCH_BYTES, MPI_BYTE, status.MPI_SOURCE, TAG,
                   MPI_Comm_f2c(world.handle), &mpi.receiving);
         mpi.listening = true;
     }
-    int done;
-    int size;
-    MPI_Status status;
     MPI_Test(&mpi.receiving, &done, &status);
     if (!done)
         return NULL;
