@@ -82,7 +82,7 @@ bool meta_judge(struct meta *meta) {
         meta->wait = speed_up(meta) * SLOWER < 1 ? 0 : meta->wait;
     } else if (decision->reason == META_IMBALANCE) {
         meta->suspects = looks_slower(meta);
-        meta->patience = meta->suspects ? meta->patience : 0;
+        meta->has_undone &= meta->suspects;
         if (decision->real_gain < decision->predicted_gain / 4)
             back_off(meta);
         else
@@ -196,9 +196,9 @@ static enum meta_strategy pick(const struct meta *meta, const struct meta_survey
             best = options[i];
     /* Parted neighbours stay parted, so one bad spell is no reason for a try. */
     const double poor = POOR_OVERHEAD + (talkative ? 0 : talk);
-    const bool tries =
+    const bool explores =
         meta->records[best].overhead > poor && meta->records[options[0]].tries >= FAIR_TRIAL;
-    for (size_t i = 0; tries && i < sizeof options / sizeof *options; i++) {
+    for (size_t i = 0; explores && i < sizeof options / sizeof *options; i++) {
         const struct meta_record *record = &meta->records[options[i]];
         if (!record->tries ||
             (options[i] != best &&
@@ -273,8 +273,9 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
 
     if (decision->reason == META_SLOWER) {
         /* The time since the step is the cost of trying again. A first regret may be chance. */
-        meta->patience = meta->patience > 0 ? LONGEST_WAIT : SHORTEST_WAIT / 2;
-        meta->wait = meta->patience * (time - meta->moved_at);
+        meta->wait =
+            (meta->has_undone ? LONGEST_WAIT : SHORTEST_WAIT / 2) * (time - meta->moved_at);
+        meta->has_undone = true;
     } else if (!decision->applied) {
         back_off(meta);
     }

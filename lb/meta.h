@@ -71,7 +71,7 @@ struct meta {
     double loss;                  /* since the last step, to imbalance above `floor` */
     double floor;                 /* the imbalance that the last plan left */
     double wait;                  /* at least, between steps */
-    double patience;              /* the wait after an undone step, in times that it stood */
+    bool has_undone;              /* no step has stood since one was undone */
     uint64_t moved_carelessly;    /* objects, since a strategy last minded traffic */
     uint64_t commands, vacated;   /* as in the last summary */
     bool vacating;                /* a rank has to be emptied, or has come back */
