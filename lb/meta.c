@@ -200,6 +200,8 @@ static enum meta_strategy pick(const struct meta *meta, const struct meta_survey
         meta->records[best].overhead > poor && meta->records[options[0]].tries >= FAIR_TRIAL;
     for (size_t i = 0; explores && i < sizeof options / sizeof *options; i++) {
         const struct meta_record *record = &meta->records[options[i]];
+        if (meta->lost < record->next_try)
+            continue;
         if (!record->tries ||
             (options[i] != best &&
              meta->lost - record->lost_then > RETRY_COSTS * record->tries * record->cost))
@@ -278,6 +280,10 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
         meta->has_undone = true;
     } else if (!decision->applied) {
         back_off(meta);
+        /* Or the strategy would still be due its try, and take the turn of one that can pay. */
+        if (decision->predicted_gain >= LEAST_GAIN)
+            meta->records[decision->strategy].next_try =
+                meta->lost + RETRY_COSTS * (decision->cost + cost_of_moves(meta, outlook));
     }
     if (decision->applied) {
         if (outlook->moved_bytes > 1 << 20)

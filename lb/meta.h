@@ -59,6 +59,7 @@ struct meta_record {
     double overhead;  /* the share of the time that its steps and the imbalance after them lost */
     double seconds;   /* over which that was seen; the older ones count for less */
     double lost_then; /* the job's `lost`, when it was last judged */
+    double next_try;  /* the `lost` that another try waits for, after a plan that was too dear */
 };
 
 struct meta {

@@ -15,13 +15,14 @@ struct job {
     double greedy_drift;   /* after a greedy step, if not 0 */
     double slowed_by_move; /* how many times as long a step takes once objects have moved */
     bool unmarked;
+    uint64_t bytes_unless_refine; /* that any other strategy would move */
 
     struct meta meta;
     enum meta_strategy strategy;
     bool moved;
     uint64_t step, random;
     double time, first_at;
-    int balances, undoings, greedy_steps;
+    int balances, undoings, refusals, greedy_steps;
 };
 
 static void balance(struct job *job) {
@@ -31,8 +32,10 @@ static void balance(struct job *job) {
     meta_choose(&job->meta, &survey, job->time, false);
     const bool undoing = job->meta.decision.reason == META_SLOWER;
     const double before = 1 + job->imbalance;
+    const uint64_t bytes =
+        job->meta.decision.strategy == META_REFINE ? 0 : job->bytes_unless_refine;
     const struct meta_outlook outlook = {before, job->unfixable ? before : 1, 1, !job->unfixable,
-                                         0};
+                                         bytes};
     const bool approved = meta_approves(&job->meta, &outlook);
     if (approved) {
         job->imbalance = undoing;
@@ -41,6 +44,7 @@ static void balance(struct job *job) {
     }
     job->first_at = job->balances++ ? job->first_at : job->time;
     job->undoings += undoing;
+    job->refusals += !approved;
     job->time += job->cost;
     meta_learn(&job->meta, &outlook, approved, job->time, job->time);
 }
@@ -141,6 +145,25 @@ TEST(the_strategy_whose_plans_last_is_found) {
     assert_true(job.greedy_steps > 19000);
 }
 
+TEST(plans_that_are_too_dear_leave_refine_its_turn) {
+    struct job job = {.drift = 0.02, .cost = 2e-3, .bytes_unless_refine = 100000000000};
+    run(&job, 20000);
+    const double least = 1 + sqrt(2 * job.cost / STEP * job.drift);
+    assert_true(job.time / (20000 * STEP) < 1.02 * least);
+    assert_int_equal(job.refusals, 2); /* one each of spread and greedy */
+}
+
+TEST(a_strategy_that_was_too_dear_is_tried_again) {
+    struct job job = {
+        .drift = 0.02, .greedy_drift = 0.001, .cost = 2e-3, .bytes_unless_refine = 400000000};
+    while (job.refusals < 2 && job.step < 20000)
+        run(&job, 1);
+    assert_int_equal(job.refusals, 2);
+    job.bytes_unless_refine = 0;
+    run(&job, 20000);
+    assert_int_equal(job.strategy, META_GREEDY);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_even_load_is_left_alone),
@@ -151,6 +174,8 @@ int main(void) {
         cmocka_unit_test(a_step_that_slows_the_program_is_undone_and_seldom_tried_again),
         cmocka_unit_test(a_step_that_was_undone_by_chance_is_soon_taken_again),
         cmocka_unit_test(the_strategy_whose_plans_last_is_found),
+        cmocka_unit_test(plans_that_are_too_dear_leave_refine_its_turn),
+        cmocka_unit_test(a_strategy_that_was_too_dear_is_tried_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
