@@ -37,7 +37,7 @@ static struct {
     struct tally tally;
     struct report reported;
     bool warned_of_sensor, warned_of_counter;
-    FILE *log;
+    struct log *log;
 } chip;
 
 static double now(void) {
@@ -220,8 +220,9 @@ double chip_tick(void) {
 void chip_stop(void) {
     (void)decide(sample(now()));
     chip.plan->platform->release();
-    if (chip.log && fclose(chip.log))
-        (void)fprintf(stderr, "tern: --tern-power-log is incomplete: %s\n", strerror(errno));
+    const int failure = chip.log ? log_close(chip.log) : 0;
+    if (failure)
+        (void)fprintf(stderr, "tern: --tern-power-log is incomplete: %s\n", strerror(failure));
     free(chip.members);
     chip.members = NULL;
 }

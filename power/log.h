@@ -13,8 +13,13 @@ struct log_row {
     bool vacated, simulated;
 };
 
+struct log;
+
 /* Returns NULL and sets errno if it fails. */
-FILE *log_open(const char *folder, int process, bool appending);
-void log_add(FILE *log, const struct log_row *row);
+struct log *log_open(const char *folder, int process, bool appending);
+void log_add(struct log *log, const struct log_row *row);
+
+/* Returns 0, or the errno of the first write that failed. */
+int log_close(struct log *log);
 
 #endif

@@ -1,4 +1,4 @@
-foreach(topic thermal cap energy)
+foreach(topic thermal cap energy log)
   tern_add_test(power-${topic} SOURCES test_${topic}.c LIBRARIES tern_power SECONDS 60)
 endforeach()
 
