@@ -1,18 +1,13 @@
 /* A simulated machine with a chip for each process. The controller makes its ranks really slow. */
 #include "power/platform.h"
 #include "power/simulation.h"
+#include "runtime/link/loop.h"
 
 static struct {
     struct simulation chip;
     struct setting setting;
     double released_at; /* 0 if it never was */
 } machine;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static bool open_machine(const struct power_options *options, int process,
                          struct problem *problem) {
@@ -45,7 +40,8 @@ static bool take(struct demands demands, const cpu_set_t *cpus, struct chip *chi
     machine.setting = (struct setting){chip->ladder.count - 1, 1};
     /* It has cooled while its process was masked. */
     if (machine.released_at > 0)
-        (void)simulation_run(&machine.chip, machine.setting, 0, now() - machine.released_at);
+        (void)simulation_run(&machine.chip, machine.setting, 0,
+                             real_seconds() - machine.released_at);
     return true;
 }
 
@@ -62,7 +58,7 @@ static bool apply(struct setting setting, double watts) {
 }
 
 static void release(void) {
-    machine.released_at = now();
+    machine.released_at = real_seconds();
 }
 
 static void close_machine(void) {

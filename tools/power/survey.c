@@ -2,6 +2,7 @@
  */
 #include "power/hardware.h"
 #include "runtime/link/channel.h"
+#include "runtime/link/loop.h"
 #include "tools/command.h"
 #include "tools/power/power.h"
 
@@ -74,15 +75,9 @@ static json_t *survey_policies(const struct hardware *hardware) {
     return list;
 }
 
-static double seconds_now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static json_t *survey_zones(const struct hardware *hardware) {
     json_t *list = json_array();
-    const double began = seconds_now();
+    const double began = real_seconds();
     for (size_t i = 0; i < hardware->zone_count; i++)
         (void)rapl_take_joules(&hardware->zones[i]);
     if (hardware->zone_count)
@@ -93,7 +88,7 @@ static json_t *survey_zones(const struct hardware *hardware) {
         json_object_set_new(json, "socket", json_integer(zone->package));
         json_object_set_new(json, "memory", json_boolean(zone->is_memory));
         set_figure(json, "watts",
-                   zone->counting ? rapl_take_joules(zone) / (seconds_now() - began) : NAN);
+                   zone->counting ? rapl_take_joules(zone) / (real_seconds() - began) : NAN);
         set_figure(json, "limit_watts", rapl_limit_watts(zone));
         json_array_append_new(list, json);
     }
