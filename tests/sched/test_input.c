@@ -5,8 +5,10 @@
 
 #include <math.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct spec spec_of(const char *line) {
@@ -89,6 +91,49 @@ static void bad_command_lines_are_refused(void **state) {
                    "tern: ", LIST("no queue named never-started"));
 }
 
+static void a_bad_option_is_named_by_every_command(void **state) {
+    (void)state;
+    static const char *const commands[][2] = {
+        {"run"},    {"status", "job"},  {"list"}, {"power"}, {"report", "file"},
+        {"replay"}, {"sched", "status"}};
+    static const char *const cases[][2] = {{"-xy", "unknown option '-x'"},
+                                           {"-x", "unknown option '-x'"},
+                                           {"-\u00e9", "unknown option '-\u00e9'"},
+                                           {"--colour", "unknown option '--colour'"},
+                                           {"--help=me", "--help takes no value"}};
+    for (size_t c = 0; c < sizeof commands / sizeof *commands; c++) {
+        const char *name = commands[c][0], *operand = commands[c][1];
+        for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+            const char *option = cases[i][0];
+            assert_refused(RUN(.program = TERN,
+                               .args = operand ? LIST(name, operand, option) : LIST(name, option)),
+                           "tern: ", LIST(text_of("%s; see tern %s --help", cases[i][1], name)));
+        }
+    }
+    assert_refused(RUN(.program = TERN, .args = LIST("status", "--json", "-xy")),
+                   "tern: ", LIST("'-x'"));
+    assert_refused(RUN(.program = TERN, .args = LIST("run", "--tern-lb=none")),
+                   "tern: ", LIST("after the program"));
+}
+
+static void add_script(const char *folder, const char *name, const char *line) {
+    const char *script = scratch_file(name, text_of("#!/bin/sh\n%s\n", line));
+    assert_int_equal(chmod(script, 0700), 0);
+    assert_int_equal(symlink(script, text_of("%s/%s", folder, name)), 0);
+}
+
+static void all_nodes_of_a_large_allocation_are_read(void **state) {
+    (void)state;
+    const char *folder = scratch_folder();
+    add_script(folder, "squeue", "echo 7 7 node-1 nodes");
+    add_script(folder, "scontrol", "seq -f node-%g.of-a-cluster-with-long-names 3000");
+    assert_refused(RUN(.program = TERN,
+                       .args = LIST("sched", "run", scratch_file("jobs", "-n 6001 true")),
+                       .env = LIST(text_of("PATH=%s:%s", folder, getenv("PATH")), "SLURM_JOB_ID=7",
+                                   "SLURM_JOB_NODELIST=nodes", "SLURM_TASKS_PER_NODE=2(x3000)")),
+                   "tern: ", LIST("the queue has 6000"));
+}
+
 static int call(const struct job *queue) {
     const int socket = socket_connect(job_home(text_of(".queue-%s", queue->name)), "control");
     assert_true(socket >= 0);
@@ -150,6 +195,8 @@ int main(void) {
         cmocka_unit_test(a_line_gives_kind_sizes_and_times),
         cmocka_unit_test(a_bad_line_stops_the_queue_before_any_job),
         cmocka_unit_test(bad_command_lines_are_refused),
+        cmocka_unit_test(a_bad_option_is_named_by_every_command),
+        cmocka_unit_test(all_nodes_of_a_large_allocation_are_read),
         QUEUE_TEST(the_queue_outlives_bad_requests),
         QUEUE_TEST(a_job_files_text_stays_text),
     };

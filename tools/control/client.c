@@ -6,9 +6,9 @@
 #include "tools/control/request.h"
 #include "tools/control/summary.h"
 #include "tools/control/watch.h"
+#include "tools/option.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -28,13 +28,13 @@ struct request {
 /* Returns an exit status, or -1 to go on. */
 static int parse(struct request *request, int argc, char **argv, const struct option *known,
                  const char *help) {
-    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+    struct problem problem;
+    for (int option;
+         (option = option_next(*argv, argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
         if (option == 'h')
             return fputs(help, stdout) < 0;
-        if (option < JSON)
-            return command_fail(EXIT_USAGE,
-                                option == ':' ? "%s needs a value" : "unknown option '%s'",
-                                argv[optind - 1]);
+        if (option == BAD_OPTION)
+            return command_fail(EXIT_USAGE, "%s", problem.text);
         request->json |= option == JSON;
         request->watch |= option == WATCH;
         request->release |= option == RELEASE;
@@ -47,7 +47,6 @@ static int parse(struct request *request, int argc, char **argv, const struct op
                             request->wants ? " and " : "", request->wants ? request->wants : "",
                             *argv);
     request->word = trim(argv[argc - 1]);
-    struct problem problem;
     request->job = trim(argv[optind]);
     return check_job_name(request->job, &problem) ? -1
                                                   : command_fail(EXIT_USAGE, "%s", problem.text);

@@ -2,9 +2,9 @@
 #include "runtime/link/home.h"
 #include "tools/command.h"
 #include "tools/control/request.h"
+#include "tools/option.h"
 
 #include <dirent.h>
-#include <getopt.h>
 #include <string.h>
 
 static const double ANSWER_SECONDS = 2;
@@ -57,12 +57,15 @@ int list_main(int argc, char **argv) {
     static const struct option known[] = {
         {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
     bool json = false;
-    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1; json = true) {
+    struct problem problem;
+    for (int option;
+         (option = option_next(*argv, argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;
+         json = true) {
         if (option == 'h')
             return puts("Usage: tern list [--json]\n\nShows your jobs that have their socket on "
                         "this host. --json gives the status of each.") < 0;
-        if (option != 'j')
-            return command_fail(EXIT_USAGE, "unknown option '%s'", argv[optind - 1]);
+        if (option == BAD_OPTION)
+            return command_fail(EXIT_USAGE, "%s", problem.text);
     }
     if (optind < argc)
         return command_fail(EXIT_USAGE, "list takes no '%s'; see tern list --help", argv[optind]);

@@ -17,7 +17,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { EXIT_CANNOT_RUN = 127, MOST_CAPTURED = 64 << 10 };
+enum { EXIT_CANNOT_RUN = 127 };
+/* Room for Slurm's list of as many nodes as a job can have, with the longest names. */
+enum { MOST_CAPTURED = 1 << 20 };
 
 pid_t process_fork(const int descriptors[CHILD_DESCRIPTORS]) {
     const pid_t child = fork();

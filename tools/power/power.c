@@ -4,8 +4,8 @@
 #include "runtime/options/power.h"
 #include "tools/command.h"
 #include "tools/control/request.h"
+#include "tools/option.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <strings.h>
 
@@ -46,7 +46,9 @@ int power_main(int argc, char **argv) {
                                           {0}};
     bool json = false, restore = false;
     char *cap = NULL;
-    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+    struct problem problem;
+    for (int option;
+         (option = option_next(*argv, argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
         switch (option) {
         case JSON:
             json = true;
@@ -59,10 +61,8 @@ int power_main(int argc, char **argv) {
             break;
         case 'h':
             return fputs(HELP, stdout) < 0;
-        case ':':
-            return command_fail(EXIT_USAGE, "--cap needs a number of watts");
         default:
-            return command_fail(EXIT_USAGE, "unknown option '%s'", argv[optind - 1]);
+            return command_fail(EXIT_USAGE, "%s", problem.text);
         }
     }
     if (json + restore + (cap != NULL) > 1)

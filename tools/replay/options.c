@@ -1,8 +1,8 @@
 #include "lb/recording.h"
 #include "runtime/link/text.h"
+#include "tools/option.h"
 #include "tools/replay/replay.h"
 
-#include <getopt.h>
 #include <stdio.h>
 
 enum { DEFAULT_OBJECTS = 10000, DEFAULT_RANKS = 128, MOST_OBJECTS = 100000000 };
@@ -59,7 +59,7 @@ static bool parse_size(const char *flag, int64_t least, int64_t most, uint64_t *
     return ok;
 }
 
-static bool take(replay_options *options, int option, const char *word, lb_error *error) {
+static bool take(replay_options *options, int option, lb_error *error) {
     switch (option) {
     case LB:
         options->strategy = lb_strategy_named(optarg);
@@ -86,12 +86,8 @@ static bool take(replay_options *options, int option, const char *word, lb_error
     case 'h':
         options->help = true;
         return true;
-    case ':':
-        return lb_fail(error, "%s needs a value", word);
     default:
-        if (optopt > 0 && optopt < LB && optopt != 'h')
-            return lb_fail(error, "unknown option '-%c'", optopt);
-        return lb_fail(error, "unknown option '%s'", word);
+        return false;
     }
 }
 
@@ -100,8 +96,12 @@ bool replay_parse(replay_options *options, int argc, char **argv, lb_error *erro
         .phase = -1,
         .recipe = {.object_count = DEFAULT_OBJECTS, .rank_count = DEFAULT_RANKS, .edges = true}};
     bool synthetic_option = false;
-    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
-        if (!take(options, option, argv[optind - 1], error))
+    struct problem problem;
+    for (int option;
+         (option = option_next(NULL, argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
+        if (option == BAD_OPTION)
+            return lb_fail(error, "%s", problem.text);
+        if (!take(options, option, error))
             return false;
         synthetic_option |= option > GENERATE;
     }

@@ -1,9 +1,9 @@
 /* `tern report`. */
 #include "tools/command.h"
+#include "tools/option.h"
 #include "tools/report/output.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,14 +50,13 @@ int report_main(int argc, char **argv) {
     static const struct option known[] = {
         {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
     const char *page = NULL;
-    for (int option; (option = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
+    struct problem problem;
+    for (int option;
+         (option = option_next(*argv, argc, argv, ":ho:", known, &problem)) != NO_MORE_OPTIONS;) {
         if (option == 'h')
             return fputs(HELP, stdout) < 0;
-        if (option != 'o')
-            return command_fail(EXIT_USAGE,
-                                option == ':' ? "%s needs the page's path"
-                                              : "report has no option '%s'; see tern report --help",
-                                argv[optind - 1]);
+        if (option == BAD_OPTION)
+            return command_fail(EXIT_USAGE, "%s", problem.text);
         page = optarg;
     }
     if (optind == argc || argc - optind > 2)

@@ -1,7 +1,7 @@
 #include "tools/run/options.h"
+#include "tools/option.h"
 
 #include <ctype.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -172,12 +172,10 @@ static bool take(struct run_options *options, int option, const char *word,
     case 'h':
         options->help = true;
         return true;
-    case ':':
-        return problem_set(problem, "%s needs a value", word);
     default:
-        return problem_set(problem, "unknown option '%.80s'; %s", word,
-                           starts_with(word, "--tern-") ? "Tern's flags go after the program"
-                                                        : "see tern run --help");
+        if (starts_with(word, "--tern-"))
+            problem_set(problem, "unknown option '%.80s'; Tern's flags go after the program", word);
+        return false;
     }
 }
 
@@ -287,7 +285,8 @@ bool options_parse(struct run_options *options, int argc, char **argv, struct pr
     else if (gethostname(options->this_host, LONGEST_HOST_NAME) ||
              !is_plain_name(options->this_host, LONGEST_HOST_NAME))
         snprintf(options->this_host, sizeof options->this_host, "localhost");
-    for (int option, at = optind; (option = getopt_long(argc, argv, "+:hn:", known, NULL)) != -1;
+    for (int option, at = optind;
+         (option = option_next("run", argc, argv, "+:hn:", known, problem)) != NO_MORE_OPTIONS;
          at = optind)
         if (!take(options, option, argv[at], problem))
             return false;

@@ -1,6 +1,7 @@
 /* The verbs that talk to a running queue. */
 #include "tools/command.h"
 #include "tools/control/request.h"
+#include "tools/option.h"
 #include "tools/sched/core/options.h"
 #include "tools/sched/queue.h"
 #include "tools/sched/verbs.h"
@@ -106,7 +107,7 @@ int sched_control(int argc, char **argv) {
     struct problem problem;
     bool json = false;
     for (int option;
-         (option = option_next(argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
+         (option = option_next("sched", argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
         if (option == 'h')
             return sched_help();
         if (option == BAD_OPTION || (option == QUEUE && !queue_check_name(optarg, &problem)))

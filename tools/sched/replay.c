@@ -1,5 +1,6 @@
 /* `tern sched replay`: a workload trace under each policy, side by side. */
 #include "tools/command.h"
+#include "tools/option.h"
 #include "tools/sched/core/options.h"
 #include "tools/sched/core/plan.h"
 #include "tools/sched/core/simulate.h"
@@ -144,7 +145,7 @@ int sched_replay(int argc, char **argv) {
         .count = BASELINES + 3};
     struct problem problem;
     for (int option;
-         (option = option_next(argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
+         (option = option_next("sched", argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
         if (option == 'h')
             return sched_help();
         if (!take(&study, option, &problem))

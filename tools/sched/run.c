@@ -1,6 +1,7 @@
 /* `tern sched run`: checks what it was given and claims the queue's name. queue.c does the rest. */
 #include "tools/command.h"
 #include "tools/job/process.h"
+#include "tools/option.h"
 #include "tools/run/slurm.h"
 #include "tools/sched/core/lines.h"
 #include "tools/sched/core/options.h"
@@ -192,7 +193,7 @@ int sched_run(int argc, char **argv) {
     queue.grace = GRACE_SECONDS;
     queue.backfill = true;
     for (int option;
-         (option = option_next(argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
+         (option = option_next("sched", argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
         if (option == 'h')
             return sched_help();
         if (!take(&queue, option, &problem))

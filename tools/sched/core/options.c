@@ -7,18 +7,6 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, MOST_DAYS = 365 };
 
-int option_next(int argc, char **argv, const char *letters, const struct option *known,
-                struct problem *problem) {
-    const int option = getopt_long(argc, argv, letters, known, NULL);
-    if (option == ':')
-        problem_set(problem, "%.80s needs a value", argv[optind - 1]);
-    else if (option == BAD_OPTION && optopt > ' ' && optopt <= '~')
-        problem_set(problem, "unknown option '-%c'; see tern sched --help", optopt);
-    else if (option == BAD_OPTION)
-        problem_set(problem, "unknown option '%.80s'; see tern sched --help", argv[optind - 1]);
-    return option == ':' ? BAD_OPTION : option;
-}
-
 bool read_real(const char *text, double *number) {
     char *end;
     *number = strtod(text, &end);

@@ -1,16 +1,8 @@
-/* What the command lines of `tern sched` and the lines of a job file have in common. */
+/* The values of options, on the command lines of `tern sched` and in a job file. */
 #ifndef TOOLS_SCHED_CORE_OPTIONS_H
 #define TOOLS_SCHED_CORE_OPTIONS_H
 
 #include "runtime/link/text.h"
-
-#include <getopt.h>
-
-enum { NO_MORE_OPTIONS = -1, BAD_OPTION = '?' };
-
-/* getopt_long, with the problem set for a BAD_OPTION. `letters` has ':' first, or after a '+'. */
-int option_next(int argc, char **argv, const char *letters, const struct option *known,
-                struct problem *problem);
 
 /* A finite number that is all of the text. */
 bool read_real(const char *text, double *number);

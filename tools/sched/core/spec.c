@@ -1,5 +1,6 @@
 #include "tools/sched/core/spec.h"
 
+#include "tools/option.h"
 #include "tools/sched/core/options.h"
 
 #include <ctype.h>
@@ -141,8 +142,8 @@ bool spec_parse(struct spec *spec, const struct words *words, struct problem *pr
     double estimate = INFINITY;
     bool good = true;
     optind = 0;
-    for (int option; good && (option = option_next(count, words->at, "+:hn:", known, problem)) !=
-                                 NO_MORE_OPTIONS;)
+    for (int option; good && (option = option_next("sched", count, words->at, "+:hn:", known,
+                                                   problem)) != NO_MORE_OPTIONS;)
         good = take(spec, option, &estimate, problem);
     for (int i = optind; good && i < count; i++)
         words_add(&spec->command, "%s", words->at[i]);
