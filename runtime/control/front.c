@@ -97,6 +97,10 @@ static int serve(void) {
             take(request);
     }
     loop_free(&loop);
+    /* This thread takes no signals. On the program's, a client that has gone would be a SIGPIPE. */
+    server_unlist(&front.server);
+    empty_outbox();
+    server_close(&front.server, front.status);
     return 0;
 }
 
@@ -129,9 +133,6 @@ void front_close(void) {
         return;
     eventfd_write(front.bell, 1);
     (void)background_ended(&front.thread, true);
-    server_unlist(&front.server);
-    empty_outbox();
-    server_close(&front.server, front.status);
     close(front.bell);
     json_decref(front.outbox);
     json_decref(front.vitals);

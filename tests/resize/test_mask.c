@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static void objects_leave_and_come_back(void **state) {
@@ -51,6 +52,18 @@ static void an_error_ends_masked_processes_too(void **state) {
     const struct outcome *outcome = job_finish(job);
     assert_refused(outcome, "run-subject: ", LIST("failed on purpose"));
     assert_outcome(outcome, !path_exists(job_home(job->name)));
+}
+
+/* Writing to it fails as it does to a client that hangs up just as the job ends. */
+static void a_subscriber_that_has_stopped_reading_does_no_harm(void **state) {
+    (void)state;
+    struct job *job = SUBJECT(.unsupervised = true);
+    await_progress(job);
+    const int events = job_request(job, "events", "");
+    assert_int_equal(shutdown(events, SHUT_RD), 0);
+    await_progress(job);
+    assert_complained(subject_finish(job), "ranks: 2\n");
+    close(events);
 }
 
 static void a_masked_job_is_saved_without_a_supervisor(void **state) {
@@ -149,6 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(objects_leave_and_come_back),
         JOB_TEST(an_error_ends_masked_processes_too),
+        JOB_TEST(a_subscriber_that_has_stopped_reading_does_no_harm),
         JOB_TEST(a_masked_job_is_saved_without_a_supervisor),
         JOB_TEST(a_masked_process_passes_sigterm_on),
         JOB_TEST(a_mask_outlasts_a_recovery),
