@@ -43,8 +43,15 @@ void directories_open(struct directories *directories, const struct options *opt
                       struct text *problem) {
     const char *save = options->checkpoint_dir;
     if (*options->restart && !resolve(options->restart, directories->restart, R_OK | X_OK)) {
-        text_add(problem, "--tern-restart can't read %s: %s", options->restart, strerror(errno));
-        return;
+        if (first) {
+            text_add(problem, "--tern-restart can't read %s: %s", options->restart,
+                     strerror(errno));
+            return;
+        }
+        /* The job may have later checkpoints. If not, the name makes it fail, not start anew. */
+        char *lost = absolute_path(options->restart);
+        (void)snprintf(directories->restart, sizeof directories->restart, "%s", lost);
+        free(lost);
     }
     if (!*save)
         return;

@@ -10,7 +10,8 @@ struct directories {
 };
 
 /* On the root. Creates the first if need be. A job that is only just starting gets it only if no
- * other job is using it, and it has no checkpoints but those that are restarted from. */
+ * other job is using it, and it has no checkpoints but those that are restarted from. Only such a
+ * job needs the second to be there. */
 void directories_open(struct directories *directories, const struct options *options, bool first,
                       struct text *problem);
 /* After a recovery, the rank that was killed may still hold the lock: call this until it is true.

@@ -2,6 +2,7 @@
 #include "checks.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -78,6 +79,41 @@ static void a_large_state_is_handed_over_from_new_slots(void **state) {
     assert_complained(subject_finish(job), "ranks: 3\n");
 }
 
+static struct job *restart_and_take_the_directory_away(void) {
+    const char *folder = scratch_folder(), *saved = text_of("%s/saved", folder);
+    struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
+                              .command = LIST("--tern-checkpoint-dir", saved));
+    await_progress(job);
+    assert_succeeded(job_command(job, "stop", NULL));
+    subject_ended(job, 128 + SIGTERM);
+    job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
+                  .command = LIST("--tern-restart", saved, "--tern-checkpoint=off"));
+    await_progress(job);
+    assert_int_equal(rename(saved, text_of("%s/moved", folder)), 0);
+    return job;
+}
+
+static void a_job_outlives_the_directory_that_it_restarted_from(void **state) {
+    (void)state;
+    struct job *job = restart_and_take_the_directory_away();
+    change(job, "resize", LIST("2"));
+    job_signal(job, "ranks", 1, SIGKILL);
+    job_await(job, "recoveries", 1);
+    subject_order("end");
+    const struct outcome *outcome = subject_ended(job, 0);
+    assert_complained(outcome, "ranks: 2\n");
+    assert_outcome(outcome, !count_lines_starting(outcome->err, "started"));
+}
+
+static void a_job_that_has_lost_its_only_checkpoint_does_not_begin_anew(void **state) {
+    (void)state;
+    struct job *job = restart_and_take_the_directory_away();
+    job_signal(job, "ranks", 0, SIGKILL);
+    const struct outcome *outcome = subject_ended(job, 1);
+    assert_complained(outcome, "--tern-restart found no whole checkpoint in /");
+    assert_outcome(outcome, !count_lines_starting(outcome->err, "started"));
+}
+
 /* The blocked handler is on the second rank, so the root orders the pause before it hears of the
  * exit. */
 static void an_exit_that_meets_the_handover_holds(void **state) {
@@ -132,6 +168,8 @@ int main(void) {
         JOB_TEST(requests_take_turns_whatever_their_clients_do),
         JOB_TEST(a_crash_in_mid_resize_is_recovered),
         JOB_TEST(a_large_state_is_handed_over_from_new_slots),
+        JOB_TEST(a_job_outlives_the_directory_that_it_restarted_from),
+        JOB_TEST(a_job_that_has_lost_its_only_checkpoint_does_not_begin_anew),
         JOB_TEST(an_exit_that_meets_the_handover_holds),
         JOB_TEST(a_program_states_limits_and_asks_for_a_size),
         JOB_TEST(a_scheduled_job_only_shows_its_wish),
