@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 /* Between looks at the clock, the agent's requests, signals and the disk. */
-static const double ROOT_TICK = 0.002;
-static const double OTHERS_TICK = 0.02;
+static const double SHORT_TICK = 0.002;
+static const double LONG_TICK = 0.02;
 
 static struct {
     const struct options *options;
@@ -30,7 +30,8 @@ static struct {
     struct plan plan;
     size_t size; /* of this rank's part */
     double blocked;
-    struct background stager; /* puts the part on disk, or warms its slot */
+    struct background warmer; /* gets the pages of the slot, ahead of a handover */
+    struct background stager; /* puts the part on disk */
     struct sigaction earlier;
     bool catching;
 } ft;
@@ -145,6 +146,7 @@ static void stop(void) {
     if (!ft.active || ft.acting)
         return;
     ft.active = ft.told = false;
+    (void)background_ended(&ft.warmer, true);
     (void)background_ended(&ft.stager, true);
     collective_meet();
     if (tern_rank() == 0)
@@ -242,7 +244,7 @@ static void take_checkpoint(void) {
         slots_remove_stale(ft.plan.kept_id);
     collective_meet();
     if (ft.plan.warm) {
-        background_start(&ft.stager, reserve);
+        background_start(&ft.warmer, reserve);
         return;
     }
     int error = reserve();
@@ -292,6 +294,9 @@ static void tick(void) {
         background_start(&ft.stager, stage);
     if (background_ended(&ft.stager, false))
         note_report((struct note){.kind = NOTE_STAGED, .error = ft.stager.result});
+    /* An error will come again in the handover's pause, and be dealt with then. */
+    if (background_ended(&ft.warmer, false))
+        note_report((struct note){.kind = NOTE_WARMED});
     if (has_news_of_signal())
         note_send(0, (struct note){.kind = NOTE_TERMINATED}, NULL, 0);
     announce_news();
@@ -299,7 +304,8 @@ static void tick(void) {
         (void)directories_try_lock();
         coordinator_tick();
     }
-    controller_wake_in(tern_rank() == 0 || ft.stager.work ? ROOT_TICK : OTHERS_TICK);
+    const bool watchful = tern_rank() == 0 || ft.warmer.work || ft.stager.work;
+    controller_wake_in(watchful ? SHORT_TICK : LONG_TICK);
 }
 
 static void receive(int from, const void *head, const void *bytes, size_t size) {

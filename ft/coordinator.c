@@ -383,7 +383,7 @@ void coordinator_receive(const struct note *note) {
         controller_wake_in(0);
         return;
     }
-    if (root.stage == WARMING) { /* an error will come again, and be dealt with then */
+    if (note->kind == NOTE_WARMED) {
         root.stage = IDLE;
         controller_wake_in(0);
         return;

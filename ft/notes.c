@@ -5,11 +5,11 @@
 
 enum { CHILDREN = 4 };
 
-/* Of the kinds NOTE_COPIED and NOTE_STAGED. */
+/* Of the kinds from NOTE_WARMED to NOTE_STAGED. */
 static struct merger {
     struct note worst;
     int count;
-} mergers[2];
+} mergers[NOTE_STAGED - NOTE_WARMED + 1];
 
 void notes_restart(void) {
     memset(mergers, 0, sizeof mergers);
@@ -20,7 +20,7 @@ void note_report(struct note note) {
 }
 
 bool note_merge(const struct note *note, struct note *all) {
-    struct merger *merger = &mergers[note->kind == NOTE_STAGED];
+    struct merger *merger = &mergers[note->kind - NOTE_WARMED];
     merger->worst = (struct note){
         .kind = note->kind,
         .error = merger->worst.error ? merger->worst.error : note->error,

@@ -10,6 +10,7 @@ enum note_kind {
     NOTE_SLICE,  /* to the buddy, with records */
     NOTE_HEADER, /* to the buddy, after the last slice */
     NOTE_TAKEN,  /* from the buddy, for each of those */
+    NOTE_WARMED, /* up the tree: the slot for a handover has its pages, or can't get them */
     NOTE_COPIED, /* up the tree: both copies are complete, or can't be */
     NOTE_STAGED, /* up the tree: the part is on disk, or can't be */
     NOTE_TERMINATED
@@ -27,8 +28,8 @@ static inline void note_send(int rank, struct note note, const void *bytes, size
     controller_send(&ft_controller, rank, &note, sizeof note, bytes, size);
 }
 
-/* Each rank reports NOTE_COPIED and NOTE_STAGED once a checkpoint at most, and merges those that it
- * receives. That returns true on the root once it has all, with the worst of each field. */
+/* Each rank reports each kind that goes up the tree once a checkpoint at most, and merges those
+ * that it receives. That returns true on the root once it has all, with the worst of each field. */
 void notes_restart(void);
 void note_report(struct note note);
 bool note_merge(const struct note *note, struct note *all);
