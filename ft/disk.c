@@ -81,7 +81,7 @@ static void stage_copy(const char *path, const struct part_header *header, const
                        void *argument) {
     struct staging *staging = argument;
     if (problem || staging->error || header->checkpoint.id != staging->checkpoint.id ||
-        (!staging->buddies && !strstr(strrchr(path, '/'), "own")))
+        (!staging->buddies && !part_is_own(path)))
         return;
     const struct path final = staged_part(staging->directory, header->checkpoint, header->part);
     struct part part;

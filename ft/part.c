@@ -17,6 +17,10 @@ static uint64_t header_checksum(const struct part_header *header) {
     return XXH3_64bits(header, offsetof(struct part_header, header_checksum));
 }
 
+bool part_is_own(const char *path) {
+    return strstr(strrchr(path, '/'), PART_OWN);
+}
+
 uint64_t part_random_id(void) {
     uint64_t id = 0;
     while (getrandom(&id, sizeof id, 0) < 0 && errno == EINTR)

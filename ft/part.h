@@ -32,6 +32,11 @@ struct part_header {
     uint64_t header_checksum;
 };
 
+/* In the name of a file in a store: whether the part's own rank keeps it, or a buddy. */
+#define PART_OWN "own-"
+#define PART_BUDDY "buddy-"
+bool part_is_own(const char *path);
+
 /* Never 0. */
 uint64_t part_random_id(void);
 

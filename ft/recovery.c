@@ -63,7 +63,7 @@ static void offer(const char *path, const struct part_header *header, const char
                           .parts = header->parts,
                           .load = header->load,
                           .host = *(const int *)host,
-                          .own = strstr(strrchr(path, '/'), "-own-")};
+                          .own = part_is_own(path)};
     memcpy(copy->path, path, strlen(path) + 1);
     collective_write(0, copy, copy_size(copy));
     free(copy);

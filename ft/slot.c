@@ -28,8 +28,8 @@ static int open_file(enum slot_role role, uint64_t part, unsigned which) {
     if (!slots.store)
         return memfd_create("tern-checkpoint", MFD_CLOEXEC);
     char path[PATH_MAX + 128];
-    (void)snprintf(path, sizeof path, "%s/%s%s-%" PRIu64 "-%u", slots.store, slots.prefix,
-                   role == SLOT_OWN ? "own" : "buddy", part, which);
+    (void)snprintf(path, sizeof path, "%s/%s%s%" PRIu64 "-%u", slots.store, slots.prefix,
+                   role == SLOT_OWN ? PART_OWN : PART_BUDDY, part, which);
     return open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
 
@@ -109,7 +109,7 @@ void slot_close(struct slot *slot) {
 static void remove_if_stale(const char *path, const struct part_header *header, const char *problem,
                             void *kept_id) {
     const char *name = strrchr(path, '/') + 1;
-    const bool is_copy = name[0] == 'g' && (strstr(name, "-own-") || strstr(name, "-buddy-"));
+    const bool is_copy = name[0] == 'g' && (part_is_own(path) || strstr(name, PART_BUDDY));
     if (is_copy && strncmp(name, slots.prefix, strlen(slots.prefix)) != 0 &&
         (problem || header->checkpoint.id != *(const uint64_t *)kept_id))
         unlink(path);
