@@ -101,7 +101,7 @@ int copies_open(bool with_buddies) {
 }
 
 int copies_bequeath(const char *staying) {
-    return pair(staying ? staying : "");
+    return pair(staying);
 }
 
 static void each_slot(unsigned which, void (*visit)(struct slot *slot)) {

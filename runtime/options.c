@@ -129,17 +129,10 @@ static const struct flag *flag_at(size_t position) {
 
 /* Spaces and line ends creep into job scripts. */
 static bool apply(struct options *options, const struct flag *flag, const char *value) {
-    char trimmed[PATH_MAX];
-    while (isspace((unsigned char)*value))
-        value++;
-    size_t length = strlen(value);
-    while (length && isspace((unsigned char)value[length - 1]))
-        length--;
-    if (length >= sizeof trimmed)
-        return false;
-    memcpy(trimmed, value, length);
-    trimmed[length] = 0;
-    return flag->set(options, trimmed);
+    char *copy = formatted("%s", value);
+    const bool good = flag->set(options, trim(copy));
+    free(copy);
+    return good;
 }
 
 static void complain(struct text *problem, const char *dashes, const char *name, const char *value,

@@ -59,6 +59,11 @@ void collective_add(void *into, const void *from, size_t size) {
         ((uint64_t *)into)[i] += ((const uint64_t *)from)[i];
 }
 
+void collective_max(void *into, const void *from, size_t size) {
+    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
+        ((uint64_t *)into)[i] = MAX_OF(((uint64_t *)into)[i], ((const uint64_t *)from)[i]);
+}
+
 void collective_meet(void) {
     collective_combine(NULL, 0, collective_add);
 }

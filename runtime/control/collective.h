@@ -15,8 +15,9 @@ void collective_combine(void *bytes, size_t size,
 /* Returns once every rank has called it. */
 void collective_meet(void);
 
-/* A merge for arrays of uint64_t. */
+/* Merges for arrays of uint64_t. */
 void collective_add(void *into, const void *from, size_t size);
+void collective_max(void *into, const void *from, size_t size);
 
 /* Gives all ranks the root's bytes. */
 void collective_share(void *bytes, size_t size);

@@ -338,18 +338,13 @@ static void put_part(struct writer *w) {
     put_rank(w);
 }
 
-static void merge_counters(void *into, const void *from, size_t size) {
-    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
-        ((uint64_t *)into)[i] = MAX_OF(((uint64_t *)into)[i], ((const uint64_t *)from)[i]);
-}
-
 /* Partial results are sent on until all are in a ledger, which leaves one form to save. */
 static size_t measure(struct writer measurer) {
     do {
         partials_flush(true);
         collective_drain();
         counters = (struct counters){handler_stand_in()->serial, partials_unsent};
-        collective_combine(&counters, sizeof counters, merge_counters);
+        collective_combine(&counters, sizeof counters, collective_max);
     } while (counters.unsent);
     put_part(&measurer);
     return measurer.at;

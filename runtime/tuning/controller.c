@@ -81,13 +81,8 @@ static void close_knobs(void) {
     memset(&tuning, 0, sizeof tuning);
 }
 
-static void keep_highest(void *into, const void *from, size_t size) {
-    (void)size;
-    *(uint64_t *)into = MAX_OF(*(uint64_t *)into, *(const uint64_t *)from);
-}
-
 static uint64_t highest_of_all(uint64_t own) {
-    collective_combine(&own, sizeof own, keep_highest);
+    collective_combine(&own, sizeof own, collective_max);
     return own;
 }
 
@@ -113,9 +108,9 @@ static json_t *save(void) {
 static const char *cause_at_start(const json_t *saved, bool same_knobs) {
     if (!saved)
         return "the program has begun";
-    if (!same_knobs || json_is_true(json_object_get(saved, "energy")) != for_energy())
+    if (!same_knobs || field_flag(saved, "energy") != for_energy())
         return "the knobs or the goal have changed";
-    if (json_integer_value(json_object_get(saved, "ranks")) != tern_ranks())
+    if (field_whole(saved, "ranks") != tern_ranks())
         return "the number of ranks has changed";
     return tuning.tuner.usual > 0 ? NULL : "the last search was cut short";
 }
@@ -125,7 +120,7 @@ static void start_tuner(const json_t *saved, bool same_knobs) {
     struct tuner *tuner = &tuning.tuner;
     *tuner = (struct tuner){.for_energy = for_energy(),
                             .budget = budget > 0 ? budget : DEFAULT_BUDGET,
-                            .usual = json_number_value(json_object_get(saved, "usual"))};
+                            .usual = field_real(saved, "usual")};
     for (size_t i = 0; i < tuning.count; i++) {
         tuner->knobs[i] = tuning.knobs[i].fixed ? NULL : tuning.knobs[i].declared;
         tuner->values[i] = knob_best(&tuning.knobs[i]);
@@ -141,7 +136,7 @@ static void start(const json_t *saved) {
              "use --tern-tune=time or --tern-platform=sim");
     /* After a run that left no objects, steps count from 0, and get the best values at once. */
     const bool afresh = highest_of_all(tuning.ended) && !highest_of_all(telemetry_objects());
-    const json_int_t unread = json_integer_value(json_object_get(saved, "unread"));
+    const json_int_t unread = field_whole(saved, "unread");
     tuning.unread = !afresh && unread > 0 ? (uint64_t)unread : 0;
     bool same_knobs = true;
     for (size_t i = 0; i < tuning.count; i++) {
@@ -174,8 +169,8 @@ static void hear(const json_t *event) {
     static const char *const causes[][2] = {{"resize", "the job has been resized"},
                                             {"mask", "the active ranks have changed"},
                                             {"cap", "the power cap has changed"}};
-    const char *kind = json_string_value(json_object_get(event, "event"));
-    for (size_t i = 0; tuning.active && kind && i < COUNT_OF(causes); i++)
+    const char *kind = field_text(event, "event");
+    for (size_t i = 0; tuning.active && i < COUNT_OF(causes); i++)
         if (!strcmp(kind, causes[i][0])) {
             tuning.tuner.cause = causes[i][1];
             if (!tuning.warming_up)

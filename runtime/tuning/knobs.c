@@ -1,5 +1,7 @@
 #include "runtime/tuning/knobs.h"
 
+#include "runtime/link/channel.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -75,8 +77,7 @@ bool knob_restore(struct knob *knob, const json_t *saved, uint64_t unread) {
         schedule_set(&knob->schedule, 0, knob->start);
     const int64_t best = knob_best(knob);
     schedule_set(&knob->schedule, unread, knob->fixed ? knob->start : best);
-    return restored && knob_best(knob) == best &&
-           json_integer_value(json_object_get(saved, "least")) == declared->least &&
-           json_integer_value(json_object_get(saved, "most")) == declared->most &&
-           json_is_true(json_object_get(saved, "fixed")) == knob->fixed;
+    return restored && knob_best(knob) == best && field_whole(saved, "least") == declared->least &&
+           field_whole(saved, "most") == declared->most &&
+           field_flag(saved, "fixed") == knob->fixed;
 }
