@@ -163,11 +163,13 @@ static bool sweep_segment(int folder, const char *name, time_t since) {
 }
 
 bool home_sweep_segments(time_t since) {
+    /* MPICH 5 keeps the names of its segments until MPI_Finalize, and the rest only at start-up. */
+    static const char segments[] =
+        "@(tern-+([0-9])-+([0-9a-f])|mpich_@(shar_tmp|shm_|vci_)*|ucx_shm_posix_*)";
     DIR *listing = opendir(SHARED_MEMORY);
     bool unsure = false;
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (!fnmatch("@(tern-+([0-9])-+([0-9a-f])|mpich_shar_tmp*|ucx_shm_posix_*)", entry->d_name,
-                     FNM_EXTMATCH))
+        if (!fnmatch(segments, entry->d_name, FNM_EXTMATCH))
             unsure |= sweep_segment(dirfd(listing), entry->d_name, since);
     if (listing)
         closedir(listing);

@@ -33,7 +33,7 @@ void home_release(const char *name, int lock);
 /* Removes the remains of dead jobs, and the home itself if that leaves it empty. */
 void home_sweep(void);
 
-/* Removes the segments that ranks killed during start-up have left in /dev/shm since a time.
+/* Removes the segments that killed ranks have left in /dev/shm since a time.
  * Returns false if one is too new to judge. */
 bool home_sweep_segments(time_t since);
 

@@ -163,17 +163,25 @@ static void abandoned_segments_go_and_used_ones_stay(void **state) {
     (void)state;
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"));
     job_await(job, "step", 1);
-    const char *path = text_of("/dev/shm/tern-%d-a1", getpid());
-    const int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    assert_int_equal(ftruncate(file, 1), 0);
+    enum { KINDS = 2 };
+    const char *const paths[KINDS] = {text_of("/dev/shm/tern-%d-a1", getpid()),
+                                      text_of("/dev/shm/mpich_shm_%x_0", getpid())};
+    int files[KINDS];
+    for (size_t i = 0; i < KINDS; i++) {
+        files[i] = open(paths[i], O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        assert_int_equal(ftruncate(files[i], 1), 0);
+    }
     job_signal(job, "ranks", 0, SIGKILL);
     job_await(job, "recoveries", 1);
     job_await(job, "step", job_number(job, "step") + 50);
-    assert_true(path_exists(path));
-    close(file);
+    for (size_t i = 0; i < KINDS; i++) {
+        assert_true(path_exists(paths[i]));
+        close(files[i]);
+    }
     kill(job->pid, SIGINT);
     subject_ended(job, SIGNALLED + SIGINT);
-    assert_false(path_exists(path));
+    for (size_t i = 0; i < KINDS; i++)
+        assert_false(path_exists(paths[i]));
 }
 
 static void closed_pipe_ends_the_job(void **state) {
