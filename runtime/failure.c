@@ -46,6 +46,7 @@ static _Noreturn void die(void) {
     pass_death_on();
     while (transport.congested.count && wait_a_little())
         ;
+    context = OUTSIDE; /* so that exit handlers don't take the end for a handler's call of exit */
     if (batch_close(true, failure.deadline) != BATCH_GAVE_UP)
         world_exit(1);
     world_abort();

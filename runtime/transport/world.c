@@ -215,7 +215,8 @@ void world_exit(int status) {
     if (world.processes && ranks != world.processes)
         abort_after_output(status);
     finalise();
-    _exit(status);
+    /* Not _exit: MPICH 5 takes leave of its launcher in an exit handler, or is taken for dead. */
+    exit(status);
 }
 
 void world_abort(void) {
