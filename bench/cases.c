@@ -188,6 +188,7 @@ const struct group groups[] = {
     {"faults", faults},
     {"planning", NULL},
     {"resizing", NULL},
+    {"commands", NULL},
     {"scheduling", NULL},
     {"power", NULL},
     {"observing", NULL},

@@ -4,13 +4,14 @@
 
 #include <err.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { DEADLINE_SECONDS = 300, LOOK_MILLISECONDS = 50 };
 
-static void await_report(struct job *job) {
+void job_await_report(struct job *job) {
     for (int reports = 0; reports <= job->reports;) {
         if (ends_within(&job->running, LOOK_MILLISECONDS))
             errx(EXIT_FAILURE, "the job ended early:\n%s", finish_command(&job->running).errors);
@@ -27,11 +28,17 @@ static void await_report(struct job *job) {
     job->reports++;
 }
 
+const char *job_name(void) {
+    static char name[32];
+    snprintf(name, sizeof name, "bench-%d", getpid());
+    return name;
+}
+
 struct job job_start(const struct work *work, const struct machine *hosts, const char *options,
                      const char *flags) {
     struct command command = {0}, environment = mpi_environment(beside("."), hosts, 1);
     add_word(&command, "%s", beside("tern"));
-    add_words(&command, words("run --job resizing-%d %s", getpid(), options));
+    add_words(&command, words("run --job %s %s", job_name(), options));
     add_word(&command, "--rsh=%s", beside("tern-bench-rsh"));
     add_word(&command, "%s", beside("tern-bench-resized"));
     add_words(&command, words("%" PRId64 " %" PRId64, work->objects, work->bytes));
@@ -39,24 +46,44 @@ struct job job_start(const struct work *work, const struct machine *hosts, const
     struct job job = {.running = start_command(&command, &environment, DEADLINE_SECONDS)};
     free_command(&environment);
     free_command(&command);
-    await_report(&job);
+    job_await_report(&job);
     return job;
 }
 
 char *job_command(const char *verb, const char *arguments) {
     struct command command = {0};
     add_word(&command, "%s", beside("tern"));
-    add_words(&command, words("%s resizing-%d %s", verb, getpid(), arguments));
+    add_words(&command, words("%s %s", verb, job_name()));
+    add_words(&command, arguments);
     return output_of(&command);
 }
 
 void job_change(struct job *job, const char *verb, const char *arguments) {
     free(job_command(verb, arguments));
-    await_report(job);
+    job_await_report(job);
+}
+
+json_t *job_status(void) {
+    char *text = job_command("status", "--json");
+    json_t *status = json_loads(text, 0, NULL);
+    free(text);
+    return status;
+}
+
+pid_t job_pid(const json_t *status, size_t rank) {
+    const json_t *row = json_array_get(json_object_get(status, "ranks"), rank);
+    const json_int_t pid = json_integer_value(json_object_get(row, "pid"));
+    if (pid < 1)
+        errx(EXIT_FAILURE, "the job has no rank %zu", rank);
+    return (pid_t)pid;
+}
+
+void job_finish(const struct job *job) {
+    struct outcome outcome = finish_command(&job->running);
+    free_outcome(&outcome);
 }
 
 void job_stop(const struct job *job) {
     free(job_command("stop", "--discard"));
-    struct outcome outcome = finish_command(&job->running);
-    free_outcome(&outcome);
+    job_finish(job);
 }

@@ -4,7 +4,6 @@
 
 #include <err.h>
 #include <glob.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,11 +25,11 @@ static void report_stop(const char *name, double *seconds, double share) {
            words("the program is stopped; %.0f%% of its bytes change process", 100 * share));
 }
 
-static double processor_seconds(json_int_t pid) {
+static double processor_seconds(pid_t pid) {
     glob_t threads;
     double seconds = 0;
-    if (glob(words("/proc/%lld/task/*/schedstat", pid), 0, NULL, &threads))
-        errx(EXIT_FAILURE, "process %lld is gone", pid);
+    if (glob(words("/proc/%d/task/*/schedstat", pid), 0, NULL, &threads))
+        errx(EXIT_FAILURE, "process %d is gone", pid);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
         char line[96] = "";
         FILE *file = fopen(threads.gl_pathv[i], "r");
@@ -43,16 +42,13 @@ static double processor_seconds(json_int_t pid) {
 }
 
 static void report_masked(const char *name, size_t rank) {
-    char *text = job_command("status", "--json");
-    json_t *status = json_loads(text, 0, NULL);
-    const json_int_t pid = json_integer_value(
-        json_object_get(json_array_get(json_object_get(status, "ranks"), rank), "pid"));
+    json_t *status = job_status();
+    const pid_t pid = job_pid(status, rank);
     const double used = processor_seconds(pid), start = now();
     usleep(bench.samples > 1 ? 2000000 : 20000);
     report(name, 100 * (processor_seconds(pid) - used) / (now() - start), "%", 1,
            "of a core, by all threads of the masked process");
     json_decref(status);
-    free(text);
 }
 
 static void time_masks(void) {
@@ -108,14 +104,12 @@ static double bytes_on_link(void) {
 }
 
 static double objects_on(const char *host) {
-    char *text = job_command("status", "--json");
-    json_t *status = json_loads(text, 0, NULL), *ranks = json_object_get(status, "ranks");
+    json_t *status = job_status(), *ranks = json_object_get(status, "ranks");
     double objects = 0;
     for (size_t i = 0; i < json_array_size(ranks); i++)
         if (!strcmp(json_string_value(json_object_get(json_array_get(ranks, i), "host")), host))
             objects += json_number_value(json_object_get(json_array_get(ranks, i), "objects"));
     json_decref(status);
-    free(text);
     return objects;
 }
 

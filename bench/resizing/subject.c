@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum { STEPS_TIMED = 21, STEPS_STOPPED = 2 };
-static const double LIGHTEST_SECONDS = 10e-6;
+static const double LIGHTEST_STEP_SECONDS = 128 * 10e-6; /* if no object had more than the first */
 
 TERN_CONFIG(burden, struct work);
 
@@ -86,10 +86,9 @@ static void holder_checked(struct holder *self) {
 static void start(int argc, char **argv) {
     if (argc != 3)
         tern_fail("give a number of objects, and their bytes");
-    tern_configure(burden,
-                   &(struct work){.objects = strtol(argv[1], NULL, 10),
-                                  .bytes = strtol(argv[2], NULL, 10),
-                                  .rounds = 1 + (int64_t)(LIGHTEST_SECONDS / unit_seconds())});
+    struct work work = {.objects = strtol(argv[1], NULL, 10), .bytes = strtol(argv[2], NULL, 10)};
+    work.rounds = 1 + (int64_t)(LIGHTEST_STEP_SECONDS / (double)work.objects / unit_seconds());
+    tern_configure(burden, &work);
     tern_create_signal(holder_join, tern_grid(burden->objects));
 }
 
