@@ -8,7 +8,7 @@
 typedef struct tern_archive tern_archive;
 
 /* A field that holds no pointer: a number, a struct or a fixed array. */
-#define tern_value(archive, field) tern_bytes((archive), (field), sizeof *(field))
+#define tern_value(archive, field) tern_bytes((archive), (field), TERN_VALUE_SIZE_(field))
 TERN_API_ void tern_bytes(tern_archive *archive, void *bytes, size_t size);
 
 /* A pointer to `count` items from malloc, or NULL. Serialise the count first. The object owns the

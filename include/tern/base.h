@@ -11,6 +11,8 @@
 /* How the built-in reductions see a payload type. */
 typedef enum tern_number_ { TERN_OPAQUE_, TERN_SIGNED_, TERN_UNSIGNED_, TERN_REAL_ } tern_number_;
 
+#define TERN_NO_POINTER_ "tern_value can't carry a pointer; use tern_array for what it points to"
+
 /* clang-format off */
 #ifdef __cplusplus
 #define TERN_API_ extern "C" __attribute__((visibility("default")))
@@ -26,6 +28,10 @@ constexpr tern_number_ tern_number_of_(const unsigned long *) { return TERN_UNSI
 constexpr tern_number_ tern_number_of_(const unsigned long long *) { return TERN_UNSIGNED_; }
 constexpr tern_number_ tern_number_of_(const float *) { return TERN_REAL_; }
 constexpr tern_number_ tern_number_of_(const double *) { return TERN_REAL_; }
+template <class T> struct tern_sized_ { static constexpr size_t size = sizeof(T); };
+template <class T> struct tern_sized_<T *> { static_assert(sizeof(T *) == 0, TERN_NO_POINTER_); };
+template <class T> constexpr size_t tern_value_size_(T *) { return tern_sized_<T>::size; }
+#define TERN_VALUE_SIZE_(field) tern_value_size_(field)
 #else
 #define TERN_API_ extern __attribute__((visibility("default")))
 /* A plain conversion would only warn about the wrong pointer type. */
@@ -38,6 +44,13 @@ constexpr tern_number_ tern_number_of_(const double *) { return TERN_REAL_; }
         TERN_EITHER_(unsigned long, TERN_UNSIGNED_), \
         TERN_EITHER_(unsigned long long, TERN_UNSIGNED_), \
         TERN_EITHER_(float, TERN_REAL_), TERN_EITHER_(double, TERN_REAL_), default: TERN_OPAQUE_)
+/* An array is classed as a pointer too, but changes its type in an expression. */
+#define TERN_IS_POINTER_(value) \
+    (__builtin_classify_type(value) == __builtin_classify_type((char *)0) && \
+     __builtin_types_compatible_p(__typeof__(value), __typeof__(((void)0, (value)))))
+#define TERN_VALUE_SIZE_(field) \
+    (sizeof *(field) * \
+     sizeof(struct { static_assert(!TERN_IS_POINTER_(*(field)), TERN_NO_POINTER_); char one; }))
 #define TERN_EITHER_(type, number) type *: (number), const type *: (number)
 #endif
 /* clang-format on */

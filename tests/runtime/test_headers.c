@@ -26,6 +26,7 @@ static const struct {
     PAYLOAD("tern_spawn(task, ", ")"),
     {"tern_send(on_message, to, right)", "tern_send(on_message, to, *right)"},
     {"tern_send(on_message, to, right)", "tern_send(on_message, to, (const void *)right)"},
+    {"tern_value(NULL, &pair)", "tern_value(NULL, &pointer)"},
 #define KIND(call, right, wrong, rest) \
     { call "(" right rest, call "(" wrong rest }
     KIND("tern_signal", "on_signal", "on_message", ", to)"),

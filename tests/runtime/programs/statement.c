@@ -21,6 +21,7 @@ TERN_TASK(task, double);
 static void task(const double *right) {
     const float wrong[1] = {0};
     const tern_ref to = tern_self();
-    (void)right, (void)wrong, (void)to;
+    double pair[2], *pointer = pair;
+    (void)right, (void)wrong, (void)to, (void)pointer;
     STATEMENT;
 }
