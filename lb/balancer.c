@@ -65,14 +65,11 @@ static void begin(struct text *problem) {
         balancer.dump = lb_dump_open(options->lb_dump, tern_rank(), tern_ranks(), &error);
         if (!balancer.dump)
             text_add(problem, "--tern-lb-dump: %s", error.text);
+        else if (tern_rank() == 0)
+            lb_dump_remove_from(options->lb_dump, tern_ranks());
     }
     if (balancer.dump)
         telemetry_record_all_edges();
-}
-
-static void merge_steps(void *into, const void *from, size_t size) {
-    (void)size;
-    *(uint64_t *)into = MAX_OF(*(uint64_t *)into, *(const uint64_t *)from);
 }
 
 /* What was learnt of other ranks doesn't hold, nor do their numbers. */
@@ -91,7 +88,7 @@ static void start(const json_t *saved) {
     balancer.asked = false;
     uint64_t step = telemetry_step();
     if (balancer.options->lb_period)
-        collective_combine(&step, sizeof step, merge_steps);
+        collective_combine(&step, sizeof step, collective_max);
     arm_period(step);
 }
 

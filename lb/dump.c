@@ -86,10 +86,14 @@ static int make_parents(char *path) {
     return failure;
 }
 
+static bool name_file(char path[PATH_MAX], const char *directory, int32_t rank) {
+    return snprintf(path, PATH_MAX, "%s/data.%d.json", directory, rank) < PATH_MAX;
+}
+
 static int create_file(lb_dump *dump, const char *directory, int32_t rank_count) {
     if (*directory == '\0')
         return ENOENT;
-    if (snprintf(dump->path, PATH_MAX, "%s/data.%d.json", directory, dump->rank) >= PATH_MAX)
+    if (!name_file(dump->path, directory, dump->rank))
         return ENAMETOOLONG;
     const int failure = make_parents(dump->path);
     if (failure)
@@ -121,6 +125,12 @@ lb_dump *lb_dump_open(const char *directory, int32_t rank, int32_t rank_count, l
     lb_fail(error, "cannot write load data in '%s': %s", directory, strerror(failure));
     lb_dump_close(dump);
     return NULL;
+}
+
+void lb_dump_remove_from(const char *directory, int32_t rank) {
+    char path[PATH_MAX];
+    while (name_file(path, directory, rank++) && !unlink(path))
+        continue;
 }
 
 void lb_dump_begin(lb_dump *dump, uint64_t phase, const tern_lb_rank *self) {

@@ -27,6 +27,9 @@ typedef struct lb_dump_edge {
 /* Creates the directory if need be, and replaces the file. NULL on failure. */
 lb_dump *lb_dump_open(const char *directory, int32_t rank, int32_t rank_count, lb_error *error);
 
+/* Removes the files of this rank and those above, which a larger job has left. */
+void lb_dump_remove_from(const char *directory, int32_t rank);
+
 /* A phase is lb_dump_begin, its tasks, then its edges, and lb_dump_end. No two have one id. */
 void lb_dump_begin(lb_dump *dump, uint64_t phase, const tern_lb_rank *self);
 void lb_dump_add_task(lb_dump *dump, const lb_dump_task *task);

@@ -64,8 +64,10 @@ TEST(the_memory_limit_outranks_balance) {
 
 TEST(a_dump_replays) {
     const char *folder = text_of("%s/loads", scratch_folder());
-    assert_succeeded(
-        BALANCE(2, "--tern-lb=refine", "--tern-lb-period=3", text_of("--tern-lb-dump=%s", folder)));
+    /* The larger job's third file must not spoil the smaller one's. */
+    for (int ranks = 3; ranks >= 2; ranks--)
+        assert_succeeded(BALANCE(ranks, "--tern-lb=refine", "--tern-lb-period=3",
+                                 text_of("--tern-lb-dump=%s", folder)));
     const struct outcome *o =
         RUN(.program = "tern",
             .args = LIST("replay", folder, "--lb", "greedy", "--phase", "3", "--json"));
