@@ -263,7 +263,8 @@ static void give_up(int error, bool on_disk) {
     struct text why = {0};
     text_add(&why, "a checkpoint of %.1f MiB could not be written to %s: %s",
              (double)root.bytes / (1 << 20), on_disk ? root.setting.directory : store,
-             error == ENOMEM ? "it would pass the job's memory limit" : strerror(error));
+             error == ENOMEM ? "too little memory is free, or allowed to the job"
+                             : strerror(error));
     if (error != root.last_error)
         (void)fprintf(stderr, "tern: %s; the job goes on, and any earlier checkpoint stays\n",
                       why.chars);

@@ -6,9 +6,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static struct {
@@ -33,10 +34,12 @@ static int open_file(enum slot_role role, uint64_t part, unsigned which) {
     return open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
 
-/* The host's other ranks are growing their slots at the same moment. */
-static bool fits_limit(size_t growth) {
-    return growth <= headroom_bytes("/proc/self/cgroup", "/sys/fs/cgroup") /
-                         (uint64_t)controller_host_ranks();
+/* Shared memory may be given more than the host has, and the kernel then kills to find it. The
+ * host's other ranks are growing their slots at the same moment. */
+static bool fits_memory(const struct slot *slot, size_t growth) {
+    struct statfs store;
+    return (!fstatfs(slot->file, &store) && store.f_type != TMPFS_MAGIC) ||
+           growth <= headroom_here() / (uint64_t)controller_host_ranks();
 }
 
 /* Pages are claimed first: touching one that the store can't supply would be a SIGBUS. */
@@ -58,7 +61,7 @@ static int map(struct slot *slot, size_t size) {
 }
 
 static int resize(struct slot *slot, enum slot_role role, size_t size) {
-    if (size > slot->size && !fits_limit(size - slot->size))
+    if (size > slot->size && !fits_memory(slot, size - slot->size))
         return ENOMEM;
     if (size < slot->size && ftruncate(slot->file, (off_t)size))
         return errno;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -125,12 +126,28 @@ static void output_arrives_whole_past_a_stalled_reader(void **state) {
     assert_true(host_is_clean(HOST_1) && host_is_clean(HOST_2));
 }
 
+/* Shared memory has room, but the host says that it has none. */
+static void checkpoint_waits_for_free_memory(void **state) {
+    (void)state;
+    const char *fake = text_of("%s/meminfo", scratch_folder());
+    FILE *file = fopen(fake, "w");
+    assert_true(file && fputs("MemAvailable: 1 kB\n", file) >= 0 && !fclose(file));
+    struct job *job = SUBJECT(.command = LIST("--tern-checkpoint=off"));
+    job_await(job, "step", 1);
+    assert_int_equal(mount(fake, "/proc/meminfo", NULL, MS_BIND, NULL), 0);
+    assert_refused(job_command(job, "checkpoint", NULL), "tern: ", LIST("too little memory"));
+    assert_int_equal(umount2("/proc/meminfo", MNT_DETACH), 0);
+    assert_succeeded(job_command(job, "checkpoint", NULL));
+    subject_finish(job);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         JOB_TEST(spare_replaces_a_host_and_then_the_job_shrinks),
         JOB_TEST(cut_off_host_ends_its_own_ranks),
         JOB_TEST(buddies_copies_complete_a_save),
         JOB_TEST(output_arrives_whole_past_a_stalled_reader),
+        JOB_TEST(checkpoint_waits_for_free_memory),
     };
     return job_test_on_hosts(argc, argv, tests, sizeof tests / sizeof *tests);
 }
