@@ -21,7 +21,8 @@ static struct {
     struct directories directories;
     struct recovery recovery;
     bool supervised, active;
-    bool fresh; /* it has yet to start */
+    bool succeeding; /* a later generation, until all its ranks have begun */
+    bool fresh;      /* it has yet to start */
     bool acting;
     bool told;        /* the present root, of SIGTERM */
     json_int_t masks; /* so far */
@@ -57,6 +58,7 @@ static void open_ft(const struct options *options, struct text *problem) {
 
 static void begin(struct text *problem) {
     agent_await_orders(&ft.orders, problem);
+    ft.succeeding = !ft.orders.first;
     ft.went_at = real_seconds();
     if (tern_rank() == 0 && !problem->length)
         directories_open(&ft.directories, ft.options, ft.orders.first, problem);
@@ -83,6 +85,7 @@ static struct recovery recover(void) {
 }
 
 static void restore(bool *restored) {
+    ft.succeeding = false;
     if (!ft.supervised && !*ft.options->checkpoint_dir && !*ft.options->restart)
         return;
     collective_share(&ft.directories, sizeof ft.directories);
@@ -328,8 +331,10 @@ static void end_run(int status) {
     agent_tell(json_pack("{ss si}", "is", "finished", "status", status));
 }
 
+/* What keeps a later generation from beginning may pass, so that counts as a death. */
 static void failed(int status) {
-    agent_tell(json_pack("{ss si}", "is", "failed", "status", status));
+    if (!ft.succeeding)
+        agent_tell(json_pack("{ss si}", "is", "failed", "status", status));
 }
 
 static void close_ft(void) {

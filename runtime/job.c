@@ -88,6 +88,8 @@ static void open_job(int communicator, int argc, char **argv, bool embedded) {
     CONTROLLERS_EACH(open, (options, &problem));
     world_agree(&problem);
     CONTROLLERS_EACH(begin, (&problem));
+    if (problem.length)
+        CONTROLLERS_EACH(failed, (1));
     world_agree(&problem);
     telemetry.began = rt.now = clock_ticks();
 }

@@ -85,6 +85,12 @@ static void tern_flags_are_answered_once(void **state) {
     (void)state;
     assert_refused(subject_ended(SUBJECT(.command = LIST("--tern-nonsense")), 1),
                    "tern: ", LIST("--tern-nonsense"));
+    for (const char *const *flag =
+             LIST("--tern-restart=/proc/none", "--tern-checkpoint-dir=/proc/none",
+                  "--tern-lb-dump=/proc/none");
+         *flag; flag++)
+        assert_refused(subject_ended(SUBJECT(.command = LIST(*flag)), 1),
+                       "tern: ", LIST("/proc/none"));
     const struct outcome *help = subject_ended(SUBJECT(.command = LIST("--tern-help")), 0);
     assert_outcome(help, count_lines_starting(help->out, "Tern's flags") == 1);
 }
