@@ -121,7 +121,10 @@ TEST(the_other_mpis_launcher_is_noticed) {
     }
     const struct outcome *o = RUN(.program = "runtime-process", .ranks = 2, .launcher = other,
                                   .args = LIST("print_cpus"));
-    assert_refused(o, "tern: ", LIST("MPI"));
+    if (strstr(o->err, "unsupported PMI version")) /* MPICH 5 notices by itself, in MPI_Init */
+        assert_outcome(o, o->status != 0);
+    else
+        assert_refused(o, "tern: ", LIST("MPI"));
 }
 
 TEST(an_mpi_program_runs_tern_on_part_of_its_ranks) {

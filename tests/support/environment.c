@@ -31,8 +31,11 @@ static const char *const loopback[] = {"OMPI_MCA_btl_tcp_if_include=lo",
                                        NULL};
 
 static const char *const shared_memory[] = {"OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm,tcp", NULL};
-/* Over TCP, MPICH 4 can hang in MPI_Finalize, so it gets System V memory instead. */
-static const char *const no_dev_shm[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,sysv", NULL};
+/* Over TCP, MPICH 4 can hang in MPI_Finalize, so it gets System V memory instead. MPICH 5 keeps
+ * its queues in /dev/shm whatever it is told, but they can be small. */
+static const char *const no_dev_shm[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,sysv",
+                                         "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS=4",
+                                         "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_CELL_SIZE=1024", NULL};
 static const char *const tcp[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,tcp", NULL};
 
 static void set_all(const char *const *settings) {
