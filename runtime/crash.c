@@ -70,12 +70,18 @@ static void on_crash(int number, siginfo_t *info, void *registers) {
     struct text line = {0};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (signals[i].number == number)
-            text_add(&line, "tern: rank %d crashed with %s", world.rank, signals[i].name);
+            text_add(&line,
+                     batches.calling
+                         ? "tern: rank %d got %s inside MPI, as it may if a peer has died"
+                         : "tern: rank %d crashed with %s",
+                     world.rank, signals[i].name);
     failure_add_place(&line);
     text_add(&line, "\n");
     say(&line);
     say_backtrace();
-    CONTROLLERS_EACH(crashed, ());
+    /* MPICH 5 faults on a send to a dead peer, which must not count against the program. */
+    if (!batches.calling)
+        CONTROLLERS_EACH(crashed, ());
     /* A fault happens again on return; a signal that was sent has to be sent again. */
     if (info->si_code <= 0)
         (void)raise(number);
