@@ -36,6 +36,12 @@ HOT void post(int rank, struct msg head, struct meta meta, struct payload payloa
         queue_push(&rt.system, msg_new(head, meta, payload));
 }
 
+/* post_to for a system message on a hot path, where passing the header whole would stall. */
+HOT void post_quickly(int rank, struct msg head, struct meta meta, struct payload payload) {
+    head.origin = world.rank;
+    post(rank, head, meta, payload);
+}
+
 /* From this rank to one other, or to its children. */
 void post_to(int rank, struct msg head, struct meta meta, struct payload payload);
 void post_down(struct msg head, struct meta meta, struct payload payload);

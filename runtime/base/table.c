@@ -20,22 +20,10 @@ void table_reserve(struct table *table, size_t count) {
         resize(table, room);
 }
 
-void table_set(struct table *table, struct key key, union value value) {
-    if (2 * table->count >= table->room)
-        table_reserve(table, table->count + 1);
-    struct table_row *row = table_seek(table, key);
-    table->count += !row->value.number;
-    *row = (struct table_row){key, value};
-}
-
 /* Later rows of the run move back into the hole, so no marker is left behind. */
-void table_remove(struct table *table, struct key key) {
-    if (!table->count)
-        return;
+void table_vacate(struct table *table, const struct table_row *row) {
     const size_t mask = table->room - 1;
-    size_t hole = (size_t)(table_seek(table, key) - table->rows);
-    if (!table->rows[hole].value.number)
-        return;
+    size_t hole = (size_t)(row - table->rows);
     for (size_t at = (hole + 1) & mask; table->rows[at].value.number; at = (at + 1) & mask) {
         const size_t displaced = (at - table_hash(table->rows[at].key)) & mask;
         if (displaced >= ((at - hole) & mask)) {

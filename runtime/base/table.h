@@ -62,11 +62,30 @@ HOT union value table_get(const struct table *table, struct key key) {
 }
 
 void table_reserve(struct table *table, size_t count);
-void table_set(struct table *table, struct key key, union value value);
-void table_remove(struct table *table, struct key key);
 void table_free(struct table *table);
 
-static inline void table_point(struct table *table, struct key key, void *pointer) {
+/* Empties a row that is in use. */
+void table_vacate(struct table *table, const struct table_row *row);
+
+/* These two are inline because a key that is passed whole is stored and loaded again, which stalls.
+ */
+HOT void table_set(struct table *table, struct key key, union value value) {
+    if (unlikely(2 * table->count >= table->room))
+        table_reserve(table, table->count + 1);
+    struct table_row *row = table_seek(table, key);
+    table->count += !row->value.number;
+    for (size_t i = 0; i < COUNT_OF(key.word); i++)
+        row->key.word[i] = key.word[i];
+    row->value = value;
+}
+
+HOT void table_remove(struct table *table, struct key key) {
+    const struct table_row *row = table->count ? table_seek(table, key) : NULL;
+    if (row && row->value.number)
+        table_vacate(table, row);
+}
+
+HOT void table_point(struct table *table, struct key key, void *pointer) {
     table_set(table, key, (union value){.pointer = pointer});
 }
 

@@ -68,7 +68,7 @@ static struct msg *get_order(struct reader *r, enum msg_kind kind, struct collec
                   "a broadcast makes no sense");
     if (entry)
         object_require_entry(entry, *collection);
-    return msg_new(saved.head, sequencer_meta(&order), saved.payload);
+    return msg_new(saved.head, sequencer_meta(kind, &order), saved.payload);
 }
 
 void restore_broadcast(struct reader *r) {

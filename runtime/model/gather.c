@@ -21,8 +21,9 @@ struct gather {
 
 static struct {
     struct table index; /* of the gathers of objects that have many */
-    VECTOR(const void *) payloads;
-    VECTOR(size_t) counts;
+    /* What the running gather's entry is given. */
+    const void **payloads;
+    size_t *counts, room;
     const struct gather *running;
 } gathers;
 
@@ -245,6 +246,13 @@ HOT void sort_held(struct msg **held, size_t count) {
     }
 }
 
+static COLD void make_room_to_run(size_t count) {
+    gathers.room = 2 * count;
+    gathers.payloads =
+        memory_resize((void *)gathers.payloads, gathers.room * sizeof *gathers.payloads);
+    gathers.counts = memory_resize(gathers.counts, gathers.room * sizeof *gathers.counts);
+}
+
 void gather_fire(const struct msg *m) {
     const struct collection *collection = collection_find(m->collection);
     struct object *object = collection ? location_find(collection, m->key) : NULL;
@@ -254,17 +262,19 @@ void gather_fire(const struct msg *m) {
     const tern_entry_ *entry = registry.entries[m->entry];
     unlink_gather(object, gather);
     sort_held(gather->held, gather->count);
-    gathers.payloads.count = gathers.counts.count = 0;
-    for (size_t i = 0; i < gather->count; i++) {
+    const size_t count = gather->count;
+    if (unlikely(count > gathers.room))
+        make_room_to_run(count);
+    for (size_t i = 0; i < count; i++) {
         const struct payload payload = msg_payload(gather->held[i]);
-        vector_add(&gathers.payloads, payload.bytes);
+        gathers.payloads[i] = payload.bytes;
         if (entry->kind == TERN_GATHER_ARRAYS_)
-            vector_add(&gathers.counts, payload.size / entry->item_size);
+            gathers.counts[i] = payload.size / entry->item_size;
         if (unlikely(payload.blob))
             handler_lend(blob_retain(payload.blob));
     }
     gathers.running = gather;
-    handler_run(object, entry, gathers.payloads.at, gather->count, gathers.counts.at);
+    handler_run(object, entry, gathers.payloads, count, gathers.counts);
     free_gather(gather);
 }
 
@@ -327,6 +337,7 @@ void gathers_report(const struct object *object, struct report *report) {
 
 void gathers_close(void) {
     table_free(&gathers.index);
-    vector_free(&gathers.payloads);
-    vector_free(&gathers.counts);
+    free((void *)gathers.payloads);
+    free(gathers.counts);
+    memset(&gathers, 0, sizeof gathers);
 }

@@ -18,11 +18,10 @@ static bool is_real_sum(const struct operation *operation) {
     return operation->number == TERN_REAL_ && operation->op && operation->op->id == OP_SUM;
 }
 
-struct operation operation_make(tern_op op, tern_number_ number, size_t item_size) {
-    struct operation operation = {op, number, item_size, item_size};
-    if (is_real_sum(&operation))
-        operation.width = sizeof(struct sum);
-    return operation;
+void operation_set(struct operation *operation, tern_op op, tern_number_ number, size_t item_size) {
+    *operation = (struct operation){op, number, item_size, item_size};
+    if (is_real_sum(operation))
+        operation->width = sizeof(struct sum);
 }
 
 const char *operation_objection(const struct operation *operation) {

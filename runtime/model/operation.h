@@ -11,7 +11,7 @@ struct operation {
     size_t item_size, width;
 };
 
-struct operation operation_make(tern_op op, tern_number_ number, size_t item_size);
+void operation_set(struct operation *operation, tern_op op, tern_number_ number, size_t item_size);
 
 /* Why the operation doesn't suit its items, or NULL. */
 const char *operation_objection(const struct operation *operation);

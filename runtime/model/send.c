@@ -48,7 +48,8 @@ void send_on_behalf(const tern_entry_ *entry, tern_ref to, struct payload payloa
     if (to.collection_ & ADDRESS_ALL)
         sequencer_announce(entry, to.collection_ & ~ADDRESS_ALL, payload);
     else
-        send_routed(send_head(MSG_SEND, entry, &to), NO_META, payload);
+        post(send_believed_rank(entry, to.collection_, address_key(to)),
+             send_head(MSG_SEND, entry, &to), NO_META, payload);
 }
 
 HOT void send_quickly(const tern_entry_ *entry, tern_ref to, const void *items, size_t count) {

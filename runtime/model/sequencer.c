@@ -15,29 +15,22 @@ static struct {
     struct table is_blocked;
 } sequencer;
 
-struct meta sequencer_meta(const struct order *order) {
-    return (struct meta){order, order->kind == ORDER_CREATE || order->kind == ORDER_COMMIT
-                                    ? sizeof *order
-                                    : offsetof(struct order, creation)};
-}
-
 /* Requests. */
 
 static uint64_t next_id(void) {
     return (uint64_t)world.rank << ID_COUNT_BITS | (rt.first_count + sequencer.requests + 1);
 }
 
-static void send_request(struct order order, uint16_t entry, uint64_t collection,
-                         struct payload payload) {
+HOT void send_request(struct order order, uint16_t entry, uint64_t collection,
+                      struct payload payload) {
     order.number = next_id();
     sequencer.requests++;
-    post_to(ROOT, (struct msg){.kind = MSG_REQUEST, .entry = entry, .collection = collection},
-            sequencer_meta(&order), payload);
+    post_quickly(ROOT, (struct msg){.kind = MSG_REQUEST, .entry = entry, .collection = collection},
+                 sequencer_meta(MSG_REQUEST, &order), payload);
 }
 
 /* The object may have sent its previous request from another rank, on a slower path. */
-static void request(struct order order, uint16_t entry, uint64_t collection,
-                    struct payload payload) {
+HOT void request(struct order order, uint16_t entry, uint64_t collection, struct payload payload) {
     order.after = rt.object->request;
     rt.object->request = next_id();
     send_request(order, entry, collection, payload);
@@ -126,17 +119,23 @@ static void carry_out(struct msg *order_msg) {
 }
 
 void sequencer_receive_order(const struct msg *m) {
-    post_relay(m);
+    if (tree_children())
+        post_relay(m);
     carry_out(msg_clone(m));
 }
 
 /* The root. */
 
-static void issue(uint64_t collection, const struct order *order, uint16_t entry,
-                  struct payload payload) {
+HOT void issue(uint64_t collection, const struct order *order, uint16_t entry,
+               struct payload payload) {
     const struct msg head = {.kind = MSG_ORDER, .entry = entry, .collection = collection};
-    post_down(head, sequencer_meta(order), payload);
-    carry_out(msg_new(head, sequencer_meta(order), payload));
+    const struct meta meta = sequencer_meta(MSG_ORDER, order);
+    if (payload.size > MSG_INLINE)
+        post_down(head, meta, payload);
+    else
+        for (int i = 0; i < tree_children(); i++)
+            post_quickly(tree_first_child() + i, head, meta, payload);
+    carry_out(msg_new(head, meta, payload));
 }
 
 static void call_roll(struct collection *collection, bool commit) {
@@ -206,10 +205,10 @@ static void grant(const struct msg *m) {
         collection->sequence->commit = order->commit;
         call_roll(collection, true);
     } else if (order->kind == ORDER_DESTROY) {
-        issue(collection->id, order, NO_ENTRY, NO_PAYLOAD);
+        issue(collection->id, &(struct order){.kind = ORDER_DESTROY}, NO_ENTRY, NO_PAYLOAD);
     } else {
         object_require_entry(registry.entries[m->entry], collection);
-        issue(collection->id, order, m->entry, msg_payload(m));
+        issue(collection->id, &(struct order){.kind = ORDER_BROADCAST}, m->entry, msg_payload(m));
         count_broadcast(collection, msg_payload(m).size);
     }
 }

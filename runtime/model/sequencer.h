@@ -21,9 +21,9 @@ struct order {
     /* A request: its id. A result: its tag. A roll call: whether it is for a commit. A trim: the
      * last broadcast that every member has run. */
     uint64_t number;
-    uint64_t after; /* a request: the id of the same object's previous one, or 0 */
     uint64_t kind;
-    /* These travel only with the kind that needs them. */
+    /* These travel only where they are needed, so that a signal's order fits one cache line. */
+    uint64_t after; /* a request: the id of the same object's previous one, or 0 */
     union {
         struct creation creation;
         struct moment commit;
@@ -39,7 +39,12 @@ struct sequence {
     struct queue held; /* requests behind that commit */
 };
 
-struct meta sequencer_meta(const struct order *order);
+HOT struct meta sequencer_meta(enum msg_kind in, const struct order *order) {
+    return (struct meta){order, order->kind == ORDER_CREATE || order->kind == ORDER_COMMIT
+                                    ? sizeof *order
+                                : in == MSG_REQUEST ? offsetof(struct order, creation)
+                                                    : offsetof(struct order, after)};
+}
 
 /* From the running code. The second is for tern_output, which shares the order of requests. */
 void sequencer_broadcast(const tern_entry_ *entry, uint64_t collection, struct payload payload);

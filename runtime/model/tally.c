@@ -1,17 +1,9 @@
 #include "runtime/model/tally.h"
 
-#include "runtime/model/address.h"
 #include "runtime/post.h"
 #include "runtime/registry.h"
 
 #include <inttypes.h>
-
-/* The meta of a tally's message, whose header holds the target and the entry. */
-struct shipment {
-    uint64_t collection, members, tag, count;
-    uint64_t weight, contributions, follows;
-    uint32_t op, restored;
-};
 
 static size_t data_size(const struct tally *tally) {
     return tally->terms.count * tally->operation.width;
@@ -20,11 +12,18 @@ static size_t data_size(const struct tally *tally) {
 void tally_open(struct tally *tally, const struct terms *terms) {
     const tern_entry_ *entry = registry.entries[terms->entry];
     const tern_op op = registry.ops[terms->op];
-    tally->terms = *terms;
+    /* Field by field: a wide load of what was just stored in pieces stalls. */
+    tally->terms = (struct terms){address_make(terms->to.collection_, address_key(terms->to)),
+                                  terms->collection,
+                                  terms->members,
+                                  terms->tag,
+                                  terms->count,
+                                  terms->entry,
+                                  terms->op};
     tally->weight = tally->contributions = tally->follows = 0;
     tally->data = NULL;
-    tally->operation = entry ? operation_make(op, entry->number, entry->item_size)
-                             : operation_make(op, TERN_UNSIGNED_, sizeof(uint64_t));
+    operation_set(&tally->operation, op, entry ? entry->number : TERN_UNSIGNED_,
+                  entry ? entry->item_size : sizeof(uint64_t));
     const char *objection = operation_objection(&tally->operation);
     if (objection) {
         struct text name = {0};
@@ -42,13 +41,6 @@ void tally_close(struct tally *tally) {
     if (tally->data)
         pool_put(tally->data, data_size(tally));
     tally->data = NULL;
-}
-
-struct key tally_key(const struct terms *terms) {
-    if (terms->collection)
-        return (struct key){{terms->collection, terms->entry, terms->tag}};
-    const uint64_t target = key_hash(address_key(terms->to)) & ~(uint64_t)UINT16_MAX;
-    return (struct key){{~terms->to.collection_, target | terms->entry, terms->tag}};
 }
 
 void tally_describe(struct text *text, const struct terms *terms) {
@@ -87,8 +79,8 @@ HOT void ship(struct tally *tally, enum msg_kind kind, int rank, bool restored) 
                              .entry = terms->entry,
                              .collection = terms->to.collection_,
                              .key = address_key(terms->to)};
-    post_to(rank, head, META_OF(&shipment),
-            (struct payload){tally->data, tally->contributions ? data_size(tally) : 0, NULL});
+    post_quickly(rank, head, META_OF(&shipment),
+                 (struct payload){tally->data, tally->contributions ? data_size(tally) : 0, NULL});
     tally->weight = tally->contributions = 0;
     tally_close(tally);
 }
@@ -99,17 +91,6 @@ void tally_send(struct tally *tally, enum msg_kind kind, int rank) {
 
 void tally_send_restored(struct tally *tally) {
     ship(tally, MSG_TOTAL, tally_collector(&tally->terms), true);
-}
-
-struct terms tally_terms_of(const struct msg *m) {
-    const struct shipment *shipment = msg_meta(m);
-    return (struct terms){address_make(m->collection, m->key),
-                          shipment->collection,
-                          shipment->members,
-                          shipment->tag,
-                          shipment->count,
-                          m->entry,
-                          (uint16_t)shipment->op};
 }
 
 /* Each may be in range, but their counts or their sums could overflow together. */

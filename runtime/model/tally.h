@@ -3,6 +3,7 @@
 #define RUNTIME_MODEL_TALLY_H
 
 #include "runtime/base/text.h"
+#include "runtime/model/address.h"
 #include "runtime/model/operation.h"
 #include "runtime/transport/message.h"
 
@@ -25,13 +26,25 @@ struct tally {
     char *data;
 };
 
+/* The meta of a tally's message, whose header holds the target and the entry. */
+struct shipment {
+    uint64_t collection, members, tag, count;
+    uint64_t weight, contributions, follows;
+    uint32_t op, restored;
+};
+
 void tally_open(struct tally *tally, const struct terms *terms);
 /* For the first contribution. An empty tally holds no memory. */
 void tally_make_room(struct tally *tally);
 void tally_close(struct tally *tally);
 
 /* Names a reduction in a table. */
-struct key tally_key(const struct terms *terms);
+HOT struct key tally_key(const struct terms *terms) {
+    if (terms->collection)
+        return (struct key){{terms->collection, terms->entry, terms->tag}};
+    const uint64_t target = key_hash(address_key(terms->to)) & ~(uint64_t)UINT16_MAX;
+    return (struct key){{~terms->to.collection_, target | terms->entry, terms->tag}};
+}
 
 _Noreturn COLD void tally_refuse(const struct terms *a, const struct terms *b);
 
@@ -55,7 +68,17 @@ void tally_send(struct tally *tally, enum msg_kind kind, int rank);
 void tally_send_restored(struct tally *tally);
 
 /* Reads a message that either of those made. */
-struct terms tally_terms_of(const struct msg *m);
+HOT struct terms tally_terms_of(const struct msg *m) {
+    const struct shipment *shipment = msg_meta(m);
+    return (struct terms){address_make(m->collection, m->key),
+                          shipment->collection,
+                          shipment->members,
+                          shipment->tag,
+                          shipment->count,
+                          m->entry,
+                          (uint16_t)shipment->op};
+}
+
 void tally_merge(struct tally *tally, const struct msg *m);
 
 /* Adds, for instance, "the reduction for decide with tag 3". */
