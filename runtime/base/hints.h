@@ -31,4 +31,12 @@ static inline void cpu_relax(void) {
 #endif
 }
 
+HOT void prefetch_to_write(const void *line) {
+#if defined(__x86_64__)
+    __asm__ volatile("prefetchw (%0)" : : "r"(line)); /* the built-in needs -mprfchw for it */
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 #endif

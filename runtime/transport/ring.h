@@ -64,6 +64,10 @@ HOT void ring_publish(struct ring_writer *w, struct msg *m, size_t bytes) {
         __atomic_store_n(&ring_at(w->ring, next, w->size)->lap, 0, __ATOMIC_RELAXED);
     w->position = next;
     __atomic_store_n(&m->lap, ring_lap(position, w->size), __ATOMIC_RELEASE);
+    /* The reader has the next lines from the last lap. Take them back for a message like this one,
+     * all but the first, which it is watching. */
+    for (size_t at = CACHE_LINE; at < bytes; at += CACHE_LINE)
+        prefetch_to_write((const char *)ring_at(w->ring, next, w->size) + at);
 }
 
 /* The next message, or NULL. */
@@ -74,9 +78,12 @@ HOT const struct msg *ring_peek(const struct ring_reader *r) {
 
 /* Steps past a message, which stays readable until ring_release. */
 HOT void ring_skip(struct ring_reader *r, const struct msg *m) {
-    r->position = ring_after(r->position, r->size, msg_size(m));
-    /* Its second line and the next message then arrive together, while this one is handled. */
+    const size_t bytes = msg_size(m);
+    r->position = ring_after(r->position, r->size, bytes);
+    /* Its other lines and the next message then arrive together, while this one is handled. */
     __builtin_prefetch((const char *)m + CACHE_LINE);
+    for (size_t at = 2 * (size_t)CACHE_LINE; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)m + at);
     __builtin_prefetch(ring_at(r->ring, r->position, r->size));
 }
 
