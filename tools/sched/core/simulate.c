@@ -139,14 +139,24 @@ static void carry_out(struct world *world, double *vacated) {
             set_size(world, actor_of(world->present[i]), fmax(world->now, *vacated));
 }
 
+/* Where rigid jobs start in order, none matters while an earlier one waits. Such a queue can grow
+ * without end, so the rest are left in the trace. */
+static bool takes_arrivals(const struct world *world, struct scenario scenario) {
+    return scenario.backfill || scenario.malleable > 0 || !world->count ||
+           world->present[world->count - 1]->size;
+}
+
 struct service simulate(const struct swf *trace, const struct model *model,
                         struct scenario scenario) {
     struct world world = {.model = model,
                           .present = must(calloc(trace->count, sizeof *world.present))};
     double vacated = 0;
     for (size_t next = 0; next < trace->count || world.count;) {
-        advance(&world, next < trace->count ? trace->jobs[next].submitted : INFINITY);
-        while (next < trace->count && trace->jobs[next].submitted <= world.now)
+        advance(&world, next < trace->count && takes_arrivals(&world, scenario)
+                            ? fmax(trace->jobs[next].submitted, world.now)
+                            : INFINITY);
+        while (next < trace->count && trace->jobs[next].submitted <= world.now &&
+               takes_arrivals(&world, scenario))
             arrive(&world, trace, next++, scenario.malleable);
         plan_decide(world.present, world.count, trace->cores, scenario.backfill);
         carry_out(&world, &vacated);
