@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_SLAB = 1 << 20, LATER_SLAB = 32 << 20 };
+enum { FIRST_SLAB = 1 << 20, LATER_SLAB = 32 << 20, FAULT_AHEAD = 256 << 10 };
 
 struct slab {
     char *start;
@@ -16,14 +16,20 @@ static struct {
     VECTOR(struct slab) slabs;
     char *next;
     size_t left;
+    char *faulted; /* the end of what has pages */
 } pool;
 
 static void add_slab(void) {
     const size_t size = pool.slabs.count ? LATER_SLAB : FIRST_SLAB;
     const struct slab slab = {memory_pages(size), size};
-    /* Page faults are most of the cost of creating many objects. Small jobs stay small. */
-    if (pool.slabs.count)
-        (void)madvise(slab.start, size, MADV_HUGEPAGE);
+    /* Only now, for the kernel to gather in its own time. A fault that has to find a huge page may
+     * wait for compaction or for a hypervisor, and take five times as long as small ones do. */
+    if (pool.slabs.count) {
+        const struct slab *full = &pool.slabs.at[pool.slabs.count - 1];
+        (void)madvise(full->start, full->size, MADV_HUGEPAGE);
+    }
+    /* Small jobs stay small. */
+    pool.faulted = pool.slabs.count ? slab.start : slab.start + size;
     vector_add(&pool.slabs, slab);
     pool.next = slab.start;
     pool.left = size;
@@ -36,6 +42,11 @@ void *pool_carve(size_t size) {
     char *block = pool.next;
     pool.next += size;
     pool.left -= size;
+    /* Page faults are most of the cost of creating many objects. */
+    if (pool.next > pool.faulted) {
+        memory_fault_in(pool.faulted, FAULT_AHEAD);
+        pool.faulted += FAULT_AHEAD;
+    }
     return block;
 }
 
