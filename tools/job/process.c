@@ -131,6 +131,11 @@ struct process_facts process_facts(pid_t pid) {
     return (struct process_facts){name_end[2] == 'T', (pid_t)strtol(name_end + 3, NULL, 10)};
 }
 
+bool is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 uint64_t file_hash(int file) {
     struct stat about;
     const size_t size = fstat(file, &about) ? 0 : (size_t)about.st_size;

@@ -34,6 +34,8 @@ struct process_facts {
 
 struct process_facts process_facts(pid_t pid);
 
+bool is_same_file(const char *first, const char *second);
+
 /* A hash of all of an open file. */
 uint64_t file_hash(int file);
 

@@ -1,24 +1,18 @@
 /* `tern report`. */
 #include "tools/command.h"
+#include "tools/job/process.h"
 #include "tools/option.h"
 #include "tools/report/output.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char HELP[] =
     "Usage: tern report FILE [FILE] [-o PAGE.html]\n\n"
     "Says where a job's time went, and what to try. A FILE is what --tern-report or\n"
     "--tern-trace wrote; give either, or both. A trace adds the critical path.\n\n"
     "  -o, --output PAGE.html   draw it as one self-contained page instead\n";
-
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a;
-    struct stat b;
-    return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 static bool write_page(const char *path, const struct evidence *evidence, struct problem *problem) {
     FILE *file = fopen(path, "we");
