@@ -38,7 +38,7 @@ static const struct bench_case core[] = {
     {"migrate", 2, .kernel = run_migrate, .work = {1000, KIB, 6}, .floor = floor_two_copies,
      .twin = "migrate", .goals = {{CHARM, 0.33}}},
     {"migrate-1m", 2, .kernel = run_migrate, .work = {16, MIB, 5}, .floor = floor_two_copies,
-     .twin = "migrate", .goals = {{CHARM, 0.75}}},
+     .close = true, .twin = "migrate", .goals = {{CHARM, 0.75}}},
     {"balance", 2, .kernel = run_balance, .work = {10000, KIB, .laps = 8},
      .flags = "--tern-lb=refine --tern-lb-period=1", .twin = "balance",
      .twin_flags = "+balancer GreedyRefineLB +LBNoBackground",
@@ -70,7 +70,8 @@ static const struct bench_case network[] = {
     .tiny = "--steps 4 --size 64 --blocks 2x2"
 
 static const struct bench_case programs[] = {
-    {"stencil", 2, STENCIL(300), .raw_app = "stencil-mpi", .goals = {{RAW_MPI, 1.02}}},
+    {"stencil", 2, STENCIL(300), .raw_app = "stencil-mpi", .close = true,
+     .goals = {{RAW_MPI, 1.02}}},
     {"pic", 2, PIC(400, 1000000, GEOMETRIC),
      .goals = {{PERFECT, 1.1}, {SWEEP, 1.05}, {UNBALANCED, 1 / 1.55}}},
     {"crowded", CROWDED},
@@ -151,7 +152,7 @@ static const struct bench_case balancing[] = {
     {"abrupt", SYNTHETIC(ABRUPT), AS_GOOD_AS_SWEEP},
     {"noisy", SYNTHETIC(NOISY), AS_GOOD_AS_SWEEP},
     {"unmarked", SYNTHETIC(DRIFTING, .unmarked = true), .sweep_of = "drifting", AS_GOOD_AS_SWEEP},
-    {"even", SYNTHETIC(EVEN), .goals = {{UNBALANCED, 1.02}}},
+    {"even", SYNTHETIC(EVEN), .close = true, .goals = {{UNBALANCED, 1.02}}},
     {"shared-core", SYNTHETIC(EVEN), .disturbed = true, .goals = {{PERFECT, 1.15}, {UNBALANCED}}},
     {0}};
 
@@ -173,9 +174,9 @@ static const struct bench_case faults[] = {
     {"recover-small", RECOVER(KIB)},
     {"recover-host", SURVIVOR(MIB, .laps = 2, .variant = HOST_LOST), .two_hosts = true,
      .floor = floor_three_cold_copies, .goals = {{ALLOWANCE, 1}}},
-    {"stencil-run", 2, STENCIL(300), SUPERVISED(CHECKPOINTS(0))},
+    {"stencil-run", 2, STENCIL(300), .close = true, SUPERVISED(CHECKPOINTS(0))},
     {"stencil-long", 2, STENCIL(3000), SUPERVISED(CHECKPOINTS(1))},
-    {"pic-run", 2, PIC(400, 1000000, GEOMETRIC), SUPERVISED(CHECKPOINTS(0))},
+    {"pic-run", 2, PIC(400, 1000000, GEOMETRIC), .close = true, SUPERVISED(CHECKPOINTS(0))},
     {"pic-long", 2, PIC(3000, 1000000, GEOMETRIC), SUPERVISED(CHECKPOINTS(1))},
     {0}};
 

@@ -46,6 +46,7 @@ struct bench_case {
     bool two_hosts;
     bool supervised;   /* Tern runs under `tern run` */
     bool disturbed;    /* a busy process shares the second core */
+    bool close;        /* its target is within the noise of a few runs, so it gets more */
     bool whole_launch; /* the time is the launcher's, from start to exit */
 
     /* Tern's side is one of these three. */

@@ -11,7 +11,8 @@ static const int periods[] = {3, 10, 30, 100};
 enum {
     STRATEGIES = sizeof strategies / sizeof *strategies,
     PERIODS = sizeof periods / sizeof *periods,
-    FINALISTS = 3
+    FINALISTS = 3,
+    CLOSE_SAMPLES = 15
 };
 
 int goal_count(const struct bench_case *which) {
@@ -201,14 +202,17 @@ struct contest hold_contest(const struct bench *bench, const struct bench_case *
             enter(bench, &contest, (enum role)role);
         }
     }
+    const int rounds = which->close && !bench->quick && bench->samples < CLOSE_SAMPLES
+                           ? CLOSE_SAMPLES
+                           : bench->samples;
     /* Extra rounds give contenders that have shared no state another chance. */
-    const int most_rounds = bench->samples + 4;
+    const int most_rounds = rounds + 4;
     contest.samples.each = calloc((size_t)most_rounds * MAX_CONTENDERS, sizeof(struct sample));
     if (!contest.samples.each) {
         err(EXIT_FAILURE, "cannot hold the samples");
     }
     for (int round = 0; round < most_rounds && !contest.failed; round++) {
-        if (round >= bench->samples && (all_ran_in(&contest, NEAR) || all_ran_in(&contest, FAR))) {
+        if (round >= rounds && (all_ran_in(&contest, NEAR) || all_ran_in(&contest, FAR))) {
             break;
         }
         run_round(bench, &contest, round);
