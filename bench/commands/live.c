@@ -8,13 +8,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-double available_memory(void) {
+double host_memory(const char *name) {
     FILE *file = fopen("/proc/meminfo", "r");
-    char text[256] = "";
+    char text[4096] = "";
     if (!file || !fread(text, 1, sizeof text - 1, file))
         err(EXIT_FAILURE, "cannot read /proc/meminfo");
     fclose(file);
-    return 1024 * figure_in(text, "MemAvailable");
+    return 1024 * figure_in(text, name);
+}
+
+static double memory_in_use(void) {
+    return host_memory("AnonPages") + host_memory("Shmem");
 }
 
 static void time_verb(struct growth *growth, const char *name, const char *verb,
@@ -53,25 +57,25 @@ static void time_recovery(struct growth *growth) {
 
 struct growth time_live_commands(const struct work *work) {
     struct growth growth = {0};
-    const double available = available_memory();
-    struct job job = job_start(work, NULL, "-n 2", "--tern-checkpoint=off");
+    const double used = memory_in_use();
+    struct job job = job_start(work, NULL, "-n 2", "--tern-checkpoint=off --tern-lb=none");
     time_verb(&growth, "status", "status", NULL);
     growth_time(&growth, "list", "list");
     /* The first two fill untouched memory. */
     time_verb(&growth, "checkpoint-first", "checkpoint", NULL);
     free(job_command("checkpoint", ""));
     time_verb(&growth, "checkpoint", "checkpoint", NULL);
-    growth_add(&growth, "memory", (available - available_memory()) / (1 << 20), "MiB");
+    growth_add(&growth, "memory", (memory_in_use() - used) / (1 << 20), "MiB");
     time_recovery(&growth);
-    time_change(&growth, &job, "mask", "mask", "10");
-    time_change(&growth, &job, "unmask", "mask", "11");
-    time_change(&growth, &job, "resize", "resize", "1");
     time_verb(&growth, "stop", "stop", "--dir saved");
     job_finish(&job);
 
     const double start = now();
-    job = job_start(work, NULL, "-n 2", "--tern-checkpoint=off --tern-restart=saved");
+    job = job_start(work, NULL, "-n 1", "--tern-checkpoint=off --tern-restart=saved");
     growth_add(&growth, "restart", 1e3 * (now() - start), "ms");
+    time_change(&growth, &job, "resize", "resize", "2");
+    time_change(&growth, &job, "mask", "mask", "10");
+    time_change(&growth, &job, "unmask", "mask", "11");
     job_stop(&job);
     return growth;
 }

@@ -8,7 +8,7 @@
 /* Takes a job of such objects through every command. It is saved in the current folder. */
 struct growth time_live_commands(const struct work *work);
 
-/* What this host could still give, in bytes. */
-double available_memory(void);
+/* A line of /proc/meminfo, in bytes. */
+double host_memory(const char *name);
 
 #endif

@@ -44,6 +44,7 @@ int main(int argc, char **argv) {
         argc, argv, "Times each subcommand of tern, at one size and at ten times that.");
     if (!mkdtemp(folder) || atexit(remove_folder) || chdir(folder))
         err(EXIT_FAILURE, "cannot make %s", folder);
+    const bool roomy = host_memory("MemAvailable") > MEMORY_A_BYTE * HEAVY_OBJECTS * MIB;
     const struct growth tiny = live(128, 1024), few = on_files(s.quick ? 200 : MILLION / GROWTH);
     growth_report("", NULL, &tiny, "128 objects of 1 KiB");
     if (s.quick) {
@@ -53,7 +54,7 @@ int main(int argc, char **argv) {
     const struct growth many = on_files(MILLION);
     growth_report("", &few, &many, "large files");
     compare_live("-many", MILLION, 64, "a million objects");
-    if (available_memory() > MEMORY_A_BYTE * HEAVY_OBJECTS * MIB)
+    if (roomy)
         compare_live("-4g", HEAVY_OBJECTS, MIB, "4 GiB");
     else
         report("checkpoint-4g", NAN, "ms", NAN, "it needs 22 GiB of free memory");
