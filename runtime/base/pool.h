@@ -6,6 +6,8 @@
 #include "runtime/base/hints.h"
 #include "runtime/base/memory.h"
 
+#include <stdbool.h>
+
 enum { POOL_FINE = 512, POOL_COARSE_STEP = 128, POOL_LARGEST = 8192 };
 enum { POOL_CLASSES = POOL_FINE / 16 + POOL_LARGEST / POOL_COARSE_STEP + 1 };
 
@@ -32,16 +34,24 @@ HOT size_t pool_class(size_t size) {
                              : POOL_FINE / 16 + (size + POOL_COARSE_STEP - 1) / POOL_COARSE_STEP;
 }
 
+/* Whether a free block is at hand. */
+HOT bool pool_has(size_t size) {
+    return size <= POOL_LIMIT && pool_lists[pool_class(size)];
+}
+
+/* Only if it has. */
+HOT void *pool_take(size_t size) {
+    struct pool_block **list = &pool_lists[pool_class(size)];
+    struct pool_block *block = *list;
+    *list = block->next;
+    return block;
+}
+
 /* `size` is not 0. */
 HOT void *pool_get(size_t size) {
     if (unlikely(size > POOL_LIMIT))
         return memory_get(size);
-    struct pool_block **list = &pool_lists[pool_class(size)];
-    struct pool_block *block = *list;
-    if (unlikely(!block))
-        return pool_carve(size);
-    *list = block->next;
-    return block;
+    return likely(pool_has(size)) ? pool_take(size) : pool_carve(size);
 }
 
 HOT void pool_put(void *memory, size_t size) {

@@ -22,10 +22,6 @@ static struct key key_of(uint64_t id) {
     return (struct key){{id}};
 }
 
-static struct collection **recent_for(uint64_t id) {
-    return &directory.recent[id_serial(id) % RECENT_COLLECTIONS];
-}
-
 void collections_open(void) {
     for (size_t i = 0; i < RECENT_COLLECTIONS; i++)
         directory.recent[i] = &nothing;
@@ -34,7 +30,7 @@ void collections_open(void) {
 struct collection *collection_search(uint64_t id) {
     struct collection *collection = table_get(&directory.live, key_of(id)).pointer;
     if (collection)
-        *recent_for(id) = collection;
+        *collection_recent(id) = collection;
     return collection;
 }
 
@@ -220,7 +216,7 @@ static void dismantle(struct collection *collection, bool tell) {
     sequence_free(collection->sequence);
     ledger_free(collection);
     leave_space(collection->space, collection);
-    *recent_for(collection->id) = &nothing;
+    *collection_recent(collection->id) = &nothing;
     free(collection);
 }
 

@@ -73,9 +73,14 @@ void collection_destroy(struct collection *collection);
 
 struct collection *collection_search(uint64_t id);
 
+/* Where a collection is cached. It may hold another. */
+HOT struct collection **collection_recent(uint64_t id) {
+    return &directory.recent[(id >> ID_SHAPE_BITS) % RECENT_COLLECTIONS];
+}
+
 /* NULL if it is destroyed, or not created here yet. */
 HOT struct collection *collection_find(uint64_t id) {
-    struct collection *recent = directory.recent[(id >> ID_SHAPE_BITS) % RECENT_COLLECTIONS];
+    struct collection *recent = *collection_recent(id);
     return likely(recent->id == id) ? recent : collection_search(id);
 }
 

@@ -66,9 +66,43 @@ HOT void send_quickly(const tern_entry_ *entry, tern_ref to, const void *items, 
          payload);
 }
 
-void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t count) {
+static __attribute__((noinline)) void send_any(const tern_entry_ *entry, tern_ref to,
+                                               const void *items, size_t count) {
     require_context("tern_send", IN_SENDER);
     send_quickly(entry, to, items, count);
+}
+
+HOT size_t plain_size(const tern_entry_ *entry) {
+    return msg_measure(0, entry->item_size ? MSG_TINY : 0);
+}
+
+/* Whether a send is of a signal or one tiny item to a grid's member on this rank, with nothing else
+ * due. */
+HOT bool is_plain(const tern_entry_ *entry, const tern_ref *to, const void *items, size_t count) {
+    const struct collection *collection = *collection_recent(to->collection_);
+    if (!(context & IN_SENDER) || collection->id != to->collection_ || !collection->slots)
+        return false;
+    const union value slot = collection->slots[to->key_[0]];
+    const size_t size = entry->item_size;
+    return !slot_is_hint(slot) && slot.number && collection->type == entry->type && !rt.priority &&
+           telemetry.until_edge > 1 && (!size || (count == 1 && items && msg_is_tiny(size))) &&
+           pool_has(plain_size(entry)) && queue_has_room(&rt.work);
+}
+
+/* A plain send makes no call, and so has few registers to save: that is a tenth of a hop. */
+void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t count) {
+    if (unlikely(!is_plain(entry, &to, items, count))) {
+        send_any(entry, to, items, count);
+        return;
+    }
+    const size_t size = entry->item_size;
+    struct msg *m = pool_take(plain_size(entry));
+    queue_push_in_room(&rt.work, m);
+    telemetry.until_edge--;
+    msg_write(m, send_head(MSG_SEND, entry, &to), NO_META, NO_PAYLOAD);
+    m->size = (uint16_t)size;
+    if (size)
+        msg_copy_tiny((char *)(m + 1), items, size);
 }
 
 void send_after_birth(struct object *object, const struct msg *m) {

@@ -69,6 +69,7 @@ enum msg_flag {
         16 /* accepted already: an insertion or a location by the home, a request by the root */
 };
 
+enum { MSG_TINY = 16 };
 enum { MSG_INLINE = 2048, MSG_META = 2048, MSG_LARGEST = 48 + MSG_META + MSG_INLINE };
 
 /* Followed by its kind's own fields, the meta, and then by the payload. */
@@ -145,13 +146,25 @@ HOT struct msg msg_head(const struct msg *m) {
     return head;
 }
 
-HOT void msg_copy_bytes(char *to, const char *from, size_t size) {
-    if (size >= 8 && size <= 16) {
+HOT bool msg_is_tiny(size_t size) {
+    return size >= 4 && size <= MSG_TINY;
+}
+
+HOT void msg_copy_tiny(char *to, const char *from, size_t size) {
+    if (likely(size >= 8)) {
         memcpy(to, from, 8);
         memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size) {
-        memcpy(to, from, size);
+    } else {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
     }
+}
+
+HOT void msg_copy_bytes(char *to, const char *from, size_t size) {
+    if (msg_is_tiny(size))
+        msg_copy_tiny(to, from, size);
+    else if (size)
+        memcpy(to, from, size);
 }
 
 /* Copies word by word, since a wide load of words that were just stored one by one stalls. */

@@ -22,18 +22,26 @@ HOT size_t queue_count(const struct queue *queue) {
     return queue->back - queue->front;
 }
 
+HOT bool queue_has_room(const struct queue *queue) {
+    return queue_count(queue) != queue->room;
+}
+
 HOT struct msg **queue_at(const struct queue *queue, size_t position) {
     return &queue->ring[(queue->front + position) & (queue->room - 1)];
 }
 
-HOT void queue_push(struct queue *queue, struct msg *m) {
-    if (unlikely(queue_count(queue) == queue->room))
-        queue_grow(queue);
+HOT void queue_push_in_room(struct queue *queue, struct msg *m) {
     queue->ring[queue->back++ & (queue->room - 1)] = m;
 }
 
+HOT void queue_push(struct queue *queue, struct msg *m) {
+    if (unlikely(!queue_has_room(queue)))
+        queue_grow(queue);
+    queue_push_in_room(queue, m);
+}
+
 HOT void queue_push_front(struct queue *queue, struct msg *m) {
-    if (unlikely(queue_count(queue) == queue->room))
+    if (unlikely(!queue_has_room(queue)))
         queue_grow(queue);
     queue->ring[--queue->front & (queue->room - 1)] = m;
 }
