@@ -64,9 +64,9 @@ HOT void ring_publish(struct ring_writer *w, struct msg *m, size_t bytes) {
         __atomic_store_n(&ring_at(w->ring, next, w->size)->lap, 0, __ATOMIC_RELAXED);
     w->position = next;
     __atomic_store_n(&m->lap, ring_lap(position, w->size), __ATOMIC_RELEASE);
-    /* The reader has the next lines from the last lap. Take them back for a message like this one,
-     * all but the first, which it is watching. */
-    for (size_t at = CACHE_LINE; at < bytes; at += CACHE_LINE)
+    /* The reader has the next lines from the last lap. Take them back for a long message like this
+     * one, all but the first, which it is watching. */
+    for (size_t at = CACHE_LINE; bytes > 2 * (size_t)CACHE_LINE && at < bytes; at += CACHE_LINE)
         prefetch_to_write((const char *)ring_at(w->ring, next, w->size) + at);
 }
 
