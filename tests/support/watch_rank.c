@@ -44,5 +44,8 @@ int main(int argc, char **argv) {
     }
     if (WIFEXITED(status) && code != 0)
         await_others(file, strtol(argv[2], NULL, 10));
+    /* MPICH 5's launcher can miss the end of a rank, unless that is by a signal. */
+    if (WIFSIGNALED(status))
+        raise(SIGKILL);
     return code;
 }

@@ -166,9 +166,10 @@ static void add_host_list(struct launch *launch, const struct share *shares, siz
     char *list = NULL;
     size_t size;
     FILE *stream = must(open_memstream(&list, &size));
+    /* Open MPI 5 doesn't know "localhost" on a host whose name is an address. */
     for (const struct share *share = shares; share < shares + hosts; share++)
         if (share->ranks)
-            fprintf(stream, ",%s:%d", alone ? "localhost" : share->host, share->ranks);
+            fprintf(stream, ",%s:%d", alone ? "127.0.0.1" : share->host, share->ranks);
     fclose(stream);
     words_add(&launch->command, "%s", list + 1);
     free(list);
