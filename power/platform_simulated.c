@@ -1,7 +1,7 @@
 /* A simulated machine with a chip for each process. The controller makes its ranks really slow. */
 #include "power/platform.h"
 #include "power/simulation.h"
-#include "runtime/link/loop.h"
+#include "runtime/controller.h"
 
 static struct {
     struct simulation chip;

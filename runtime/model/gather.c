@@ -312,8 +312,8 @@ void gathers_pass_on(const struct object *object, int rank) {
 }
 
 void gathers_drop(struct object *object) {
-    while (object->gathers) {
-        struct gather *gather = object->gathers;
+    for (struct gather *gather = object->gathers, *next; gather; gather = next) {
+        next = gather->next;
         unlink_gather(object, gather);
         free_gather(gather);
     }
