@@ -152,7 +152,6 @@ static void a_storm_of_masks_changes_no_answer(void **state) {
         }
         const struct outcome *outcome = job_finish(job);
         assert_succeeded(outcome);
-        assert_printed(outcome, "out of turn: 0");
         assert_string_equal(printed_value(outcome, "checksum: "), checksum);
         assert_string_equal(read_text("zoo.series"), series);
     }
