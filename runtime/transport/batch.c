@@ -95,11 +95,8 @@ static bool open_batch(struct batch_line *line) {
 }
 
 struct msg *batch_append(struct batch_line *line, size_t bytes) {
-    if ((!line->open || line->open->used + bytes > BATCH_BYTES) && !open_batch(line))
-        return NULL;
-    struct msg *m = (struct msg *)(line->open->bytes + line->open->used);
-    line->open->used += bytes;
-    return m;
+    struct msg *m = batch_extend(line, bytes);
+    return m || !open_batch(line) ? m : batch_extend(line, bytes);
 }
 
 /* The next batch that has come, or NULL. The caller gives it to keep_spare. */

@@ -28,7 +28,16 @@ struct batch_counts {
 
 extern HIDDEN struct batch_counts batches;
 
-/* Room for a message of `bytes`, which must be filled at once; NULL while too much is in flight. */
+/* Room in the open batch, if it has any, for a message of `bytes`. It must be filled at once. */
+HOT struct msg *batch_extend(const struct batch_line *line, size_t bytes) {
+    struct batch *batch = line->open;
+    if (!batch || batch->used + bytes > BATCH_BYTES)
+        return NULL;
+    batch->used += bytes;
+    return (struct msg *)(batch->bytes + batch->used - bytes);
+}
+
+/* The same, in a new batch if need be; NULL while too much is in flight. */
 struct msg *batch_append(struct batch_line *line, size_t bytes);
 
 /* Sends every open batch. */

@@ -106,14 +106,9 @@ static bool put(struct peer *peer, struct msg head, struct meta meta, struct pay
     const size_t bytes = msg_measure(meta.size, payload.size);
     struct msg *m =
         peer->out.ring ? ring_reserve(&peer->out, bytes) : batch_append(&peer->line, bytes);
-    if (!m)
-        return false;
-    msg_write(m, head, meta, payload);
-    if (peer->out.ring) {
-        ring_publish(&peer->out, m, bytes);
-        host_wake(peer->seat);
-    }
-    return true;
+    if (m)
+        transport_fill(peer, m, head, meta, payload);
+    return m;
 }
 
 static bool put_fragments(struct peer *peer, struct msg head, struct meta meta,

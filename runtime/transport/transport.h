@@ -71,17 +71,26 @@ static inline bool transport_busy(void) {
     return transport.congested.count || batches.open || batches.flying;
 }
 
+/* Writes a message into room that a peer's ring or batch has given. */
+HOT void transport_fill(struct peer *peer, struct msg *m, struct msg head, struct meta meta,
+                        struct payload payload) {
+    const bool in_ring = peer->out.ring;
+    msg_write(m, head, meta, payload);
+    if (likely(in_ring)) {
+        ring_publish(&peer->out, m, msg_measure(meta.size, payload.size));
+        host_wake(peer->seat);
+    }
+}
+
 HOT void transport_send(int rank, struct msg head, struct meta meta, struct payload payload) {
     transport.sent += head.kind < MSG_FIRST_CONTROL;
     struct peer *peer = transport.peers[rank];
-    if (likely(peer && peer->out.ring && payload.size <= MSG_INLINE &&
-               !queue_count(&peer->overflow))) {
+    if (likely(peer && payload.size <= MSG_INLINE && !queue_count(&peer->overflow))) {
         const size_t bytes = msg_measure(meta.size, payload.size);
-        struct msg *m = ring_reserve(&peer->out, bytes);
+        struct msg *m = likely(peer->out.ring) ? ring_reserve(&peer->out, bytes)
+                                               : batch_extend(&peer->line, bytes);
         if (likely(m)) {
-            msg_write(m, head, meta, payload);
-            ring_publish(&peer->out, m, bytes);
-            host_wake(peer->seat);
+            transport_fill(peer, m, head, meta, payload);
             return;
         }
     }
