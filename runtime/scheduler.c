@@ -23,7 +23,7 @@
 
 /* In microseconds. */
 enum {
-    TURN = 2,           /* of queued work, between polls of the rings */
+    TURN = 4,           /* of queued work, between polls of the rings */
     LONGEST_TURN = 300, /* after a long poll, so that arrivals can't crowd out the queue */
     DIRECT = 30,        /* of work run straight from the transport, before the rest has to queue */
     MPI_POLL = 15,      /* between polls of MPI, while there is work */
@@ -283,8 +283,12 @@ void scheduler_run(void) {
             take_turn();
             active = true;
         }
-        if (likely(!rt.after_always) || !has_work() || !chaos_stalls())
-            active |= poll_transport(!has_work() || rt.now >= scheduler.next_mpi_poll);
+        const bool busy = has_work();
+        if (likely(!rt.after_always) || !busy || !chaos_stalls())
+            active |= poll_transport(!busy || rt.now >= scheduler.next_mpi_poll);
+        /* The poll is no part of the next object's load. An idle rank can't spare the time. */
+        if (busy)
+            (void)telemetry_lap();
         if (unlikely(rt.now >= MIN_OF(scheduler.next_tick, next_duty())) && rt.mode == MODE_RUNNING)
             keep_house();
         if (active) {
