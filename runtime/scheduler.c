@@ -181,6 +181,8 @@ static void take_turn(void) {
     /* Messages that are only passed on read no clock, so their number has a limit too. */
     int left = 256;
     do {
+        if (unlikely(queue_count(&rt.work) >= SEND_LONG_QUEUE))
+            send_look_ahead(&rt.work);
         if (unlikely(rt.ranked.items.count | queue_count(&tasks.queue) | rt.after_always))
             run_any();
         else

@@ -44,6 +44,7 @@ HOT void *pool_take(size_t size) {
     struct pool_block **list = &pool_lists[pool_class(size)];
     struct pool_block *block = *list;
     *list = block->next;
+    __builtin_prefetch(block->next); /* a long list jumps about in memory */
     return block;
 }
 

@@ -49,8 +49,13 @@ static void tell(int rank, enum msg_kind kind, struct notice notice) {
 }
 
 static void extend_deadline(void) {
-    state.deadline = rt.now + clock_us(PATIENCE_MICROSECONDS) +
-                     clock_ticks_in(MIN_OF(2 * telemetry.step_work, 10));
+    state.deadline = rt.now + clock_us(PATIENCE_MICROSECONDS);
+}
+
+/* Beyond the deadline, the objects here get time for two more steps. */
+static bool is_overdue(void) {
+    return rt.now > state.deadline &&
+           clock_seconds(rt.now - state.deadline) > MIN_OF(2 * telemetry.step_work, 10);
 }
 
 void pause_at(const struct controller *asker, uint64_t step) {
@@ -140,7 +145,7 @@ void pause_prepare(uint64_t idle_ticks) {
     /* Before their first mark, nobody knows which objects will make one. */
     const bool all_reached =
         pause_step != 1 && state.reached && state.reached >= telemetry.steppers;
-    if (all_reached || idle_ticks > enough || rt.now > state.deadline) {
+    if (all_reached || idle_ticks > enough || is_overdue()) {
         state.ready = true;
         count_ready();
     }

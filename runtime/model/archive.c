@@ -81,17 +81,16 @@ uint32_t tern_version(const tern_archive *archive) {
 }
 
 /* With `expected`, the pass has to match it. */
-static struct archive_form make_pass(struct object *object, tern_archive archive,
-                                     const struct archive_form *expected) {
+static void make_pass(struct object *object, tern_archive *archive,
+                      const struct archive_form *expected) {
     const struct hook_frame frame = object_enter_hook(object, "the serialise function");
-    object->collection->type->serialise(object_state(object), &archive);
-    if (expected && archive.form.size != expected->size)
-        refuse(&archive, "its bytes come to", archive.form.size, expected->size);
-    if (expected && archive.form.fields != expected->fields)
+    object->collection->type->serialise(object_state(object), archive);
+    if (expected && archive->form.size != expected->size)
+        refuse(archive, "its bytes come to", archive->form.size, expected->size);
+    if (expected && archive->form.fields != expected->fields)
         fail("the serialise function packs and unpacks differently: the sizes of its fields differ "
              "or are in another order");
     object_leave_hook(frame);
-    return archive.form;
 }
 
 static void run_hook(struct object *object, void (*hook)(void *), const char *name) {
@@ -113,14 +112,16 @@ static tern_archive start_pass(const struct object *object, enum pass pass) {
 }
 
 struct archive_form archive_measure(struct object *object) {
-    return make_pass(object, start_pass(object, MEASURING), NULL);
+    tern_archive archive = start_pass(object, MEASURING);
+    make_pass(object, &archive, NULL);
+    return archive.form;
 }
 
 static void pack(struct object *object, char *bytes, struct archive_form form) {
     tern_archive archive = start_pass(object, PACKING);
     archive.bytes = bytes;
     archive.limit = form.size;
-    make_pass(object, archive, &form);
+    make_pass(object, &archive, &form);
 }
 
 void archive_pack(struct object *object, char *bytes, struct archive_form form) {
@@ -135,13 +136,14 @@ void archive_pack_away(struct object *object, char *bytes, struct archive_form f
 
 void archive_unpack(struct object *object, const char *bytes, struct archive_form form,
                     uint32_t version, bool fresh) {
-    make_pass(object, (tern_archive){UNPACKING, version, (char *)bytes, form.size, {0, 0}, fresh},
-              &form);
+    tern_archive archive = {UNPACKING, version, (char *)bytes, form.size, {0, 0}, fresh};
+    make_pass(object, &archive, &form);
     run_hook(object, object->collection->type->restored, "the RESTORED hook");
 }
 
 void archive_release(struct object *object) {
-    make_pass(object, start_pass(object, LISTING), NULL);
+    tern_archive archive = start_pass(object, LISTING);
+    make_pass(object, &archive, NULL);
     free_state(object);
 }
 

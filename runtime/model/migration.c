@@ -61,7 +61,7 @@ static void pack(struct object *object, const struct record *record, char *bytes
 void migration_send(struct object *object, int rank) {
     struct space *space = object->collection->space;
     const struct key key = object->key;
-    struct object *family = location_family(object);
+    struct object *family = location_leads_family(object) ? object : location_family(object);
     struct trace_record *traced = trace_move(TRACE_LEAVE, object);
     size_t size = 0;
     leaving.count = 0;

@@ -60,12 +60,16 @@ HOT tern_ref object_address(const struct object *object) {
     return address_make(object->collection->id, object->key);
 }
 
+HOT void object_prefetch(const struct object *object) {
+    for (size_t at = 0; at <= sizeof *object; at += CACHE_LINE)
+        __builtin_prefetch((const char *)object + at);
+}
+
 /* A member, for a walk through all of them, which after many moves jumps about in memory. */
 HOT struct object *object_in_turn(const struct collection *collection, size_t position) {
     enum { AHEAD = 6 };
     if (position + AHEAD < collection->members.count)
-        for (size_t at = 0; at <= sizeof(struct object); at += CACHE_LINE)
-            __builtin_prefetch((const char *)collection->members.at[position + AHEAD] + at);
+        object_prefetch(collection->members.at[position + AHEAD]);
     return collection->members.at[position];
 }
 

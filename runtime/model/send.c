@@ -105,6 +105,26 @@ void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t
         msg_copy_tiny((char *)(m + 1), items, size);
 }
 
+/* NULL unless the message is for a member of a grid that was used lately. */
+HOT const union value *slot_for(const struct msg *m) {
+    const struct collection *collection = *collection_recent(m->collection);
+    return m->kind == MSG_SEND && collection->id == m->collection && collection->slots
+               ? &collection->slots[m->key.word[0]]
+               : NULL;
+}
+
+/* A message leads to its slot and that to its object, so each is fetched a stage after the last. */
+void send_look_ahead(const struct queue *queue) {
+    const size_t stage = 3;
+    const struct msg *furthest = *queue_at(queue, 3 * stage);
+    __builtin_prefetch(furthest);
+    __builtin_prefetch(&furthest->key.word[2]);
+    __builtin_prefetch(slot_for(*queue_at(queue, 2 * stage)));
+    const union value *slot = slot_for(*queue_at(queue, stage));
+    if (slot && slot->number && !slot_is_hint(*slot))
+        object_prefetch(slot->pointer);
+}
+
 void send_after_birth(struct object *object, const struct msg *m) {
     if (broadcast_run_next(object))
         handler_run_message(object, registry.entries[m->entry], m);

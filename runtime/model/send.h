@@ -47,6 +47,10 @@ HOT struct object *send_target(const struct msg *m) {
     return object;
 }
 
+/* Fetches into the cache what the next messages of a queue this long will need. */
+enum { SEND_LONG_QUEUE = 1025 };
+void send_look_ahead(const struct queue *queue);
+
 /* Runs a grid member's first entry, and then the message that has overtaken it. */
 COLD void send_after_birth(struct object *object, const struct msg *m);
 
