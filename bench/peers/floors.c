@@ -96,8 +96,11 @@ double floor_copy(const struct work *work, const int cpus[CORES]) {
     (void)cpus;
     const size_t count = word_count(work);
     const int64_t copies = 1 + (1 << 22) / work->bytes;
-    int64_t *from = new_words(count);
-    int64_t *to = new_words(count);
+    /* Whole pages apart: two blocks from malloc can lie where some processors copy slowly. */
+    const size_t page = 4096 / sizeof(int64_t);
+    const size_t apart = (count + page - 1) / page * page;
+    int64_t *from = new_words(2 * apart);
+    int64_t *to = from + apart;
     double batches[BATCHES];
     for (int batch = 0; batch < BATCHES; batch++) {
         const double start = now();
@@ -108,7 +111,6 @@ double floor_copy(const struct work *work, const int cpus[CORES]) {
         batches[batch] = (now() - start) / (double)copies;
     }
     free(from);
-    free(to);
     return median(batches, BATCHES);
 }
 

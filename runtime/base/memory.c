@@ -39,13 +39,16 @@ void memory_fault_in(void *memory, size_t size) {
     (void)madvise((char *)memory - into_page, into_page + size, MADV_POPULATE_WRITE);
 }
 
-/* On AMD, glibc gives up the string instruction from the size of the L2 cache on. Its loop fetches
- * each line that it overwrites, which takes nearly three times as long where another core has them.
- */
+/* On AMD, glibc copies with the string instruction from just over 2 KiB to the size of the L2
+ * cache, and otherwise with a loop. The loop fetches each line that it overwrites, which takes
+ * nearly three times as long where another core has them. But on Zen 3 the instruction is 15 times
+ * as slow if the target lies just after the source, modulo a page (glibc's bug 30994). */
 void memory_copy(void *to, const void *from, size_t size) {
-    enum { PIECE = 256 << 10 };
-    for (size_t at = 0; at < size; at += PIECE)
-        memcpy((char *)to + at, (const char *)from + at, size - at < PIECE ? size - at : PIECE);
+    enum { PAGE = 4096, JUST_AFTER = 32, LOOP_PIECE = 2048, STRING_PIECE = 256 << 10 };
+    const size_t lead = ((uintptr_t)to - (uintptr_t)from) % PAGE;
+    const size_t piece = lead && lead < JUST_AFTER ? LOOP_PIECE : STRING_PIECE;
+    for (size_t at = 0; at < size; at += piece)
+        memcpy((char *)to + at, (const char *)from + at, size - at < piece ? size - at : piece);
 }
 
 void *vector_grow(void *items, size_t *room, size_t item_size) {

@@ -223,7 +223,7 @@ static void reassemble(const struct msg *m, int source) {
     }
     struct msg *whole = peer->incoming;
     const struct payload payload = msg_payload(whole);
-    memcpy(blob_bytes(payload.blob) + peer->filled, msg_inline(m), m->size);
+    memory_copy(blob_bytes(payload.blob) + peer->filled, msg_inline(m), m->size);
     peer->filled += m->size;
     if (peer->filled == payload.size) {
         peer->incoming = NULL;

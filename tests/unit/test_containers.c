@@ -68,11 +68,29 @@ TEST(pooled_blocks_are_aligned_and_apart) {
     pool_close();
 }
 
+TEST(a_copy_is_exact_wherever_its_target_lies_in_a_page) {
+    enum { PAGE = 4096, ROOM = 66 * PAGE };
+    static const size_t sizes[] = {0, 1, 2047, 2048, 2049, 5000, 256 << 10, (256 << 10) + 1};
+    static unsigned char bytes[2 * ROOM];
+    uint64_t random = 3;
+    for (size_t i = 0; i < ROOM; i++)
+        bytes[i] = (unsigned char)(random_next(&random) | 1);
+    for (size_t lead = 0; lead <= 40; lead++) {
+        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+            unsigned char *to = (unsigned char *)memset(bytes + ROOM, 0, ROOM) + lead;
+            memory_copy(to, bytes, sizes[i]);
+            assert_int_equal(memcmp(to, bytes, sizes[i]), 0);
+            assert_int_equal(to[sizes[i]], 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_agrees_with_an_array),
         cmocka_unit_test(a_heap_gives_the_least_key_and_equal_keys_in_turn),
         cmocka_unit_test(pooled_blocks_are_aligned_and_apart),
+        cmocka_unit_test(a_copy_is_exact_wherever_its_target_lies_in_a_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
