@@ -1,25 +1,36 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(Tern VERSION 0.1.0 LANGUAGES C DESCRIPTION "An adaptive parallel runtime on MPI")
 
-string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} top_level)
-option(TERN_APPS "Build the example programs" ${top_level})
-option(TERN_TESTS "Build the tests and benchmarks, if all that they need is there" ${top_level})
-option(TERN_INSTALL "Add the rules for installing and packaging" ${top_level})
+set(least_GNU 16)
+set(least_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${least_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "Tern needs GCC ${least_GNU} or Clang ${least_Clang}, but ${CMAKE_C_COMPILER} "
+                      "is version ${CMAKE_C_COMPILER_VERSION}. Name another in CC, for a new build folder.")
+endif()
+
+option(TERN_APPS "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
+option(TERN_TESTS "Build the tests and benchmarks, if all that they need is there" ${PROJECT_IS_TOP_LEVEL})
+option(TERN_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(TERN_METIS "Use METIS, if it is there, for the graph strategy" ON)
 option(TERN_UNWIND "Use libunwind, if it is there, for backtraces" ON)
 option(TERN_SENSORS "Use libsensors, if it is there, for temperatures" ON)
 option(TERN_WERROR "Treat warnings as errors" OFF)
 option(TERN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
-if(NOT CMAKE_BUILD_TYPE AND top_level)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 elseif(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O3 -DNDEBUG) # whatever the project that fetched Tern does with its own code
 endif()
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_C_EXTENSIONS OFF)
-if(top_level)
+# Only for Tern's own sources: its headers also serve programs in C11 and C++11.
+foreach(language C CXX)
+  set(CMAKE_${language}_STANDARD 23)
+  set(CMAKE_${language}_STANDARD_REQUIRED ON)
+  set(CMAKE_${language}_EXTENSIONS OFF)
+endforeach()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${TERN_WERROR})
+if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -27,8 +38,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 add_compile_options(-g -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
-  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
-  $<$<BOOL:${TERN_WERROR}>:-Werror>)
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 if(TERN_SANITIZE)
   add_compile_definitions(TERN_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -9,7 +9,7 @@ endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)
-  get_filename_component(folder ${list} DIRECTORY)
+  cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
 

@@ -187,14 +187,14 @@ const struct group groups[] = {
     {"features", features},
     {"balancing", balancing},
     {"faults", faults},
-    {"planning", NULL},
-    {"resizing", NULL},
-    {"commands", NULL},
-    {"scheduling", NULL},
-    {"power", NULL},
-    {"observing", NULL},
-    {"tuning", NULL},
-    {"scaling", NULL},
+    {"planning", nullptr},
+    {"resizing", nullptr},
+    {"commands", nullptr},
+    {"scheduling", nullptr},
+    {"power", nullptr},
+    {"observing", nullptr},
+    {"tuning", nullptr},
+    {"scaling", nullptr},
     {0}};
 
 /* clang-format on */
@@ -207,7 +207,7 @@ const struct bench_case *find_case(const char *name) {
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static int64_t at_most(int64_t value, int64_t limit) {

@@ -33,8 +33,9 @@ enum {
 /* Tern's figure, over the least of those `against` if there are any, is at most `target`. */
 struct goal {
     unsigned against;
-    double target;      /* 0 for none */
-    const char *figure; /* the name on a line of the programs' output; NULL for the case's time */
+    double target; /* 0 for none */
+    const char
+        *figure; /* the name on a line of the programs' output; nullptr for the case's time */
     bool at_least;
 };
 
@@ -70,7 +71,7 @@ struct bench_case {
 
 struct group {
     const char *name;
-    const struct bench_case *cases; /* up to one without a name; NULL for tern-bench-NAME's */
+    const struct bench_case *cases; /* up to one without a name; nullptr for tern-bench-NAME's */
 };
 
 /* Up to one without a name. */

@@ -41,7 +41,7 @@ struct request {
 };
 
 static int whole_number(const char *option, const char *text, int most) {
-    char *end = NULL;
+    char *end = nullptr;
     const long value = strtol(text, &end, 10);
     if (*end || value < 1 || value > most) {
         errx(BAD_USAGE, "--%s takes a whole number from 1 to %d, not '%s'", option, most, text);
@@ -97,21 +97,21 @@ static void take_option(int option, const char *value, struct bench *bench,
 }
 
 static void parse(int argc, char **argv, struct bench *bench, struct request *request) {
-    static const struct option options[] = {{"list", no_argument, NULL, 'l'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"samples", required_argument, NULL, 'n'},
-                                            {"laps", required_argument, NULL, 'L'},
-                                            {"quick", no_argument, NULL, 'q'},
-                                            {"tern-only", no_argument, NULL, 't'},
-                                            {"verbose", no_argument, NULL, 'v'},
-                                            {"data", required_argument, NULL, 'd'},
-                                            {"far", required_argument, NULL, 'f'},
-                                            {"deadline", required_argument, NULL, 'D'},
-                                            {"side", required_argument, NULL, 's'},
-                                            {"help", no_argument, NULL, 'h'},
+    static const struct option options[] = {{"list", no_argument, nullptr, 'l'},
+                                            {"json", no_argument, nullptr, 'j'},
+                                            {"samples", required_argument, nullptr, 'n'},
+                                            {"laps", required_argument, nullptr, 'L'},
+                                            {"quick", no_argument, nullptr, 'q'},
+                                            {"tern-only", no_argument, nullptr, 't'},
+                                            {"verbose", no_argument, nullptr, 'v'},
+                                            {"data", required_argument, nullptr, 'd'},
+                                            {"far", required_argument, nullptr, 'f'},
+                                            {"deadline", required_argument, nullptr, 'D'},
+                                            {"side", required_argument, nullptr, 's'},
+                                            {"help", no_argument, nullptr, 'h'},
                                             {0}};
     for (int option = 0;
-         !request->side && (option = getopt_long(argc, argv, "-", options, NULL)) != -1;) {
+         !request->side && (option = getopt_long(argc, argv, "-", options, nullptr)) != -1;) {
         take_option(option, optarg ? optarg : "", bench, request);
     }
     while (!request->side && optind < argc) {
@@ -124,7 +124,7 @@ static void parse(int argc, char **argv, struct bench *bench, struct request *re
 
 /* `argv` is the case's name and Tern's flags. */
 static int be_rank(const struct bench *bench, const char *side, int argc, char **argv) {
-    const struct bench_case *which = argc > 0 ? find_case(argv[0]) : NULL;
+    const struct bench_case *which = argc > 0 ? find_case(argv[0]) : nullptr;
     if (!which) {
         errx(BAD_USAGE, "the name of a case must follow --side %s; see --list", side);
     }
@@ -134,7 +134,7 @@ static int be_rank(const struct bench *bench, const char *side, int argc, char *
     }
     const struct work work = work_of(which, bench->quick, bench->laps);
     if (strcmp(side, "mpi") == 0 && which->raw) {
-        return run_raw(which->raw, NULL, &work);
+        return run_raw(which->raw, nullptr, &work);
     }
     if (strcmp(side, "tern") != 0) {
         errx(BAD_USAGE, "%s has no side '%s'", which->name, side);

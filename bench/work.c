@@ -77,7 +77,7 @@ size_t word_count(const struct work *work) {
 
 int64_t *new_words(size_t count) {
     if (count == 0) {
-        return NULL;
+        return nullptr;
     }
     int64_t *words = malloc(count * sizeof *words);
     if (!words) {
@@ -96,7 +96,7 @@ void fill_words(int64_t *words, size_t count) {
 int64_t sum_words(const int64_t *words, size_t count) {
     /* Independent sums, so that memory sets the pace and not the additions. */
     enum { LANES = 8 };
-    int64_t lanes[LANES] = {0};
+    int64_t lanes[LANES] = {};
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
         for (size_t lane = 0; lane < LANES; lane++) {
@@ -131,7 +131,7 @@ int64_t payload_total(const struct work *work, int64_t hops) {
 }
 
 int64_t alternating_units(const struct work *work, int rank, int64_t lap) {
-    static _Thread_local int64_t heavy;
+    static thread_local int64_t heavy;
     if (rank != lap % 2) {
         heavy = 0;
         return LIGHT_UNITS;
@@ -150,7 +150,7 @@ int64_t resident_bytes(void) {
         err(EXIT_FAILURE, "cannot read /proc/self/statm");
     }
     fclose(file);
-    char *second = NULL;
+    char *second = nullptr;
     (void)strtoll(line, &second, 10);
-    return strtoll(second, NULL, 10) * sysconf(_SC_PAGESIZE);
+    return strtoll(second, nullptr, 10) * sysconf(_SC_PAGESIZE);
 }

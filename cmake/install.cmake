@@ -35,13 +35,13 @@ list(TRANSFORM system_libraries REPLACE "^([^-/].*)" "-l\\1" OUTPUT_VARIABLE fla
 list(JOIN flags " " flags)
 tern_install_pkg_config(tern-static "\${libdir}/libtern.a ${flags}")
 
-if(NOT top_level)
+if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME tern)
 set(CPACK_PACKAGE_CONTACT "The Tern project")
-set(CPACK_PACKAGE_DESCRIPTION "A C11 library and a command that balance a program's objects over MPI
+set(CPACK_PACKAGE_DESCRIPTION "A C library and a command that balance a program's objects over MPI
 ranks, and carry it through crashes and changes of size.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -21,7 +21,7 @@ static struct {
 } agent;
 
 bool agent_supervises(void) {
-    return getenv("TERN_AGENT") != NULL;
+    return getenv("TERN_AGENT") != nullptr;
 }
 
 static void send_line(const char *line, size_t length) {
@@ -35,7 +35,7 @@ static void send_line(const char *line, size_t length) {
 
 void agent_tell(json_t *message) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    char *line = agent.connected ? json_dumps(message, JSON_COMPACT) : NULL;
+    char *line = agent.connected ? json_dumps(message, JSON_COMPACT) : nullptr;
     json_decref(message);
     if (!line)
         return;
@@ -74,7 +74,7 @@ static void hear(void) {
     if (!passed || passed->cmsg_type != SCM_RIGHTS || passed->cmsg_len != CMSG_LEN(sizeof files))
         return;
     memcpy(files, CMSG_DATA(passed), sizeof files);
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     for (int i = 0; i < 2; i++) {
         dup2(files[i], STDOUT_FILENO + i);
         close(files[i]);
@@ -84,13 +84,13 @@ static void hear(void) {
     (void)setvbuf(stdout, line, _IOLBF, sizeof line);
 }
 
-/* The next whole line that has been heard, or NULL. */
+/* The next whole line that has been heard, or nullptr. */
 static json_t *next_message(void) {
     const char *end = memchr(agent.heard, '\n', agent.length);
     if (!end)
-        return NULL;
+        return nullptr;
     const size_t length = (size_t)(end - agent.heard) + 1;
-    json_t *message = json_loadb(agent.heard, length, 0, NULL);
+    json_t *message = json_loadb(agent.heard, length, 0, nullptr);
     memmove(agent.heard, agent.heard + length, agent.length -= length);
     return message ? message : json_null();
 }
@@ -126,7 +126,7 @@ static int hold_lifeline(void) {
     pthread_mutex_t *mutex =
         file < 0 || ftruncate(file, sizeof(pthread_mutex_t))
             ? MAP_FAILED
-            : mmap(NULL, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+            : mmap(nullptr, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     pthread_mutexattr_t kind;
     pthread_mutexattr_init(&kind);
     pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
@@ -149,8 +149,8 @@ static bool read_orders(json_t *go, struct orders *orders) {
                     &orders->seconds, "timeout", &timeout))
         return false;
     (void)snprintf(orders->store, sizeof orders->store, "%s", store);
-    orders->last_id = strtoull(last, NULL, 16);
-    orders->origin_id = strtoull(origin, NULL, 16);
+    orders->last_id = strtoull(last, nullptr, 16);
+    orders->origin_id = strtoull(origin, nullptr, 16);
     orders->expect = expect;
     orders->first = first;
     orders->news = json_incref(json_object_get(go, "news"));
@@ -163,7 +163,7 @@ void agent_await_orders(struct orders *orders, struct text *problem) {
     const char *path = getenv("TERN_AGENT");
     const char *generation = getenv("TERN_GENERATION");
     *orders = (struct orders){.first = true,
-                              .generation = generation ? strtoull(generation, NULL, 10) : 0};
+                              .generation = generation ? strtoull(generation, nullptr, 10) : 0};
     if (!path)
         return;
     if (!connect_to(path)) {

@@ -13,7 +13,7 @@ struct orders {
     uint64_t last_id,
         origin_id;  /* of the job's last checkpoint, and of the one it restarted from */
     double seconds; /* since the job began */
-    json_t *news;   /* events since the last generation ran, or NULL */
+    json_t *news;   /* events since the last generation ran, or nullptr */
     bool expect;    /* a checkpoint has been committed */
     bool first;     /* no generation has run yet */
 };

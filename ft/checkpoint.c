@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 /* Between looks at the clock, the agent's requests, signals and the disk. */
-static const double SHORT_TICK = 0.002;
-static const double LONG_TICK = 0.02;
+static constexpr double SHORT_TICK = 0.002;
+static constexpr double LONG_TICK = 0.02;
 
 static struct {
     const struct options *options;
@@ -68,7 +68,7 @@ static struct recovery recover(void) {
     const struct directories *directories = &ft.directories;
     const bool same = !strcmp(directories->save, directories->restart);
     const struct recovery recovery = recovery_run(&(struct sources){
-        .store = ft.supervised ? ft.orders.store : NULL,
+        .store = ft.supervised ? ft.orders.store : nullptr,
         .own = same || !ft.orders.first ? directories->save : "",
         .restart = same ? "" : directories->restart,
         .origin_id = ft.orders.origin_id,
@@ -119,7 +119,7 @@ static void announce_news(void) {
                             field_text(event, "reason"), json_incref(event));
     }
     json_decref(ft.orders.news);
-    ft.orders.news = NULL;
+    ft.orders.news = nullptr;
 }
 
 static void start(const json_t *saved) {
@@ -128,7 +128,7 @@ static void start(const json_t *saved) {
         return;
     ft.masks = ft.fresh ? 0 : field_whole(saved, "masks") + 1;
     notes_restart();
-    slots_open(ft.supervised ? ft.orders.store : NULL, ft.orders.generation, (uint64_t)ft.masks);
+    slots_open(ft.supervised ? ft.orders.store : nullptr, ft.orders.generation, (uint64_t)ft.masks);
     const struct setting setting = {ft.options, &ft.orders, ft.directories.save, ft.supervised,
                                     copies_open(ft.supervised)};
     if (tern_rank() == 0 && ft.fresh)
@@ -140,7 +140,7 @@ static void start(const json_t *saved) {
 
 /* It is for the next root of this generation, not for checkpoints. */
 static json_t *save(void) {
-    json_t *saved = ft.active && !ft.acting && tern_rank() == 0 ? coordinator_save() : NULL;
+    json_t *saved = ft.active && !ft.acting && tern_rank() == 0 ? coordinator_save() : nullptr;
     json_object_set_new(saved, "masks", json_integer(ft.masks));
     return saved;
 }
@@ -154,7 +154,7 @@ static void stop(void) {
     collective_meet();
     if (tern_rank() == 0)
         coordinator_close();
-    collective_share(NULL, 0);
+    collective_share(nullptr, 0);
     copies_close();
 }
 
@@ -167,7 +167,7 @@ static json_t *answer(const json_t *request) {
     if (ft.active)
         return coordinator_answer(request);
     return strcmp(is, "checkpoint") != 0 && strcmp(is, "stop") != 0
-               ? NULL
+               ? nullptr
                : server_refusal("the job has nowhere to keep checkpoints: it was started with "
                                 "neither tern run nor --tern-checkpoint-dir");
 }
@@ -188,8 +188,7 @@ static void report_copied(int error, double seconds) {
         note_report((struct note){.kind = NOTE_STAGED});
 }
 
-static void merge_sizes(void *into, const void *from, size_t size) {
-    (void)size;
+static void merge_sizes(void *into, const void *from, size_t) {
     struct sizes *a = into;
     const struct sizes *b = from;
     *a = (struct sizes){a->all + b->all, MAX_OF(a->largest, b->largest),
@@ -213,7 +212,7 @@ static bool never(void) {
 
 /* Returns only if the copies can't be made. Otherwise the supervisor ends this generation. */
 static void hand_over(int hosts) {
-    ft.progress = (struct copies_progress){0};
+    ft.progress = (struct copies_progress){};
     collective_await(has_copied);
     int error = ft.progress.error;
     collective_combine(&error, sizeof error, keep_any_error);
@@ -223,7 +222,7 @@ static void hand_over(int hosts) {
         return;
     }
     controllers_stop();
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     collective_meet();
     if (tern_rank() == 0)
         coordinator_hand_over(hosts);
@@ -258,7 +257,7 @@ static void take_checkpoint(void) {
         return;
     }
     /* What was printed before the checkpoint won't be printed again after it. */
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     const int hosts = ft.plan.handover ? copies_bequeath(coordinator_staying()) : 0;
     copies_write(ft.plan.name);
     ft.blocked = tern_time() - pause_began();
@@ -301,7 +300,7 @@ static void tick(void) {
     if (background_ended(&ft.warmer, false))
         note_report((struct note){.kind = NOTE_WARMED});
     if (has_news_of_signal())
-        note_send(0, (struct note){.kind = NOTE_TERMINATED}, NULL, 0);
+        note_send(0, (struct note){.kind = NOTE_TERMINATED}, nullptr, 0);
     announce_news();
     if (tern_rank() == 0) {
         (void)directories_try_lock();
@@ -326,7 +325,7 @@ static void receive(int from, const void *head, const void *bytes, size_t size) 
 
 /* Every rank says so, since its agent must hear that before it sees the rank exit. */
 static void end_run(int status) {
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     stop();
     agent_tell(json_pack("{ss si}", "is", "finished", "status", status));
 }
@@ -339,7 +338,7 @@ static void failed(int status) {
 
 static void close_ft(void) {
     if (ft.catching)
-        sigaction(SIGTERM, &ft.earlier, NULL);
+        sigaction(SIGTERM, &ft.earlier, nullptr);
     directories_close();
     agent_close();
     json_decref(ft.orders.news);

@@ -13,12 +13,12 @@
 enum { MOST_PENDING_OUTPUT = 64 << 20, WORTH_WARMING = 1 << 20 };
 
 /* In seconds. */
-static const double FIRST_LOOK = 0.1;
-static const double AFTER_RECOVERY = 0.02;
-static const double FIRST_RETRY = 0.5;
-static const double LONGEST_RETRY = 60;
+static constexpr double FIRST_LOOK = 0.1;
+static constexpr double AFTER_RECOVERY = 0.02;
+static constexpr double FIRST_RETRY = 0.5;
+static constexpr double LONGEST_RETRY = 60;
 /* The automatic interval keeps the disk busy for at most this share of the time. */
-static const double DISK_SHARE = 0.1;
+static constexpr double DISK_SHARE = 0.1;
 
 enum stage { IDLE, PAUSING, WARMING, COPYING, STAGING, COMMITTING };
 
@@ -152,14 +152,14 @@ json_t *coordinator_answer(const json_t *request) {
     const bool checkpoint = !strcmp(is, "checkpoint"), stop = !strcmp(is, "stop");
     controller_wake_in(0);
     if (!root.setting.supervised)
-        return checkpoint || stop ? answer_unsupervised(request, stop) : NULL;
+        return checkpoint || stop ? answer_unsupervised(request, stop) : nullptr;
     if (checkpoint) {
         root.asked = (uint64_t)field_whole(request, "request");
         root.asked_for_disk = field_flag(request, "disk") ? root.asked : root.asked_for_disk;
         return server_done("a checkpoint will follow");
     }
     if (strcmp(is, "handover") != 0)
-        return NULL;
+        return nullptr;
     root.handover = json_deep_copy(request);
     return json_null();
 }
@@ -170,7 +170,7 @@ const char *coordinator_staying(void) {
 
 static void refuse_handover(json_t *refusal) {
     json_decref(root.handover);
-    root.handover = NULL;
+    root.handover = nullptr;
     controller_answer(refusal);
 }
 
@@ -222,13 +222,13 @@ struct plan coordinator_plan(struct sizes sizes) {
     root.stopping = root.terminated;
     root.stage = COPYING;
     root.copied = root.staged = false;
-    root.worst_copy = root.worst_stage = (struct note){0};
+    root.worst_copy = root.worst_stage = (struct note){};
     root.bytes = bytes;
     root.began = pause_began();
     return root.plan;
 }
 
-/* `why_not` is NULL if it succeeded. */
+/* `why_not` is nullptr if it succeeded. */
 static void end_checkpoint(const char *why_not) {
     root.stage = IDLE;
     if (root.plan.handover)
@@ -260,7 +260,7 @@ static void end_checkpoint(const char *why_not) {
 /* The same complaint isn't repeated, and tries come ever more seldom. */
 static void give_up(int error, bool on_disk) {
     const char *store = root.setting.supervised ? root.setting.orders->store : "memory";
-    struct text why = {0};
+    struct text why = {};
     text_add(&why, "a checkpoint of %.1f MiB could not be written to %s: %s",
              (double)root.bytes / (1 << 20), on_disk ? root.setting.directory : store,
              error == ENOMEM ? "too little memory is free, or allowed to the job"
@@ -333,7 +333,7 @@ static void succeed(void) {
                         json_pack("{sI sI sb sf}", "number", (json_int_t)root.plan.name.number,
                                   "bytes", (json_int_t)root.bytes, "disk", root.plan.to_disk,
                                   "took", tern_time() - root.began));
-    end_checkpoint(NULL);
+    end_checkpoint(nullptr);
 }
 
 static void finish_on_disk(int error) {

@@ -7,8 +7,8 @@
 enum { SLICE = 256 << 10, MOST_UNANSWERED = 16, NO_BUDDY = -1 };
 
 /* The program gets this long between slices. After a long handler, copying catches up. */
-static const double PROGRAMS_TURN = 10e-6;
-static const double SECONDS_A_SLICE = 100e-6;
+static constexpr double PROGRAMS_TURN = 10e-6;
+static constexpr double SECONDS_A_SLICE = 100e-6;
 
 /* The slots that this rank keeps for another's part. */
 struct guest {
@@ -59,7 +59,7 @@ static int pair_on_root(const struct letter *letters, size_t count, const char *
     for (size_t i = 0; i < count; i++)
         seats[i] = *(const struct seat *)letters[i].bytes;
     qsort(seats, count, sizeof *seats, compare_seats);
-    VECTOR(struct host) ring = {0}, leaving = {0};
+    VECTOR(struct host) ring = {}, leaving = {};
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && seats[end].host == seats[start].host)
             end++;
@@ -69,7 +69,7 @@ static int pair_on_root(const struct letter *letters, size_t count, const char *
     /* The program waits for a bequest, and a second copy on its own host guards against little. */
     const bool alone = staying && ring.count == 1;
     for (size_t i = 0; i < ring.count; i++) {
-        pair_host(&ring.at[i], alone ? NULL : &ring.at[(i + 1) % ring.count]);
+        pair_host(&ring.at[i], alone ? nullptr : &ring.at[(i + 1) % ring.count]);
         for (size_t j = i; j < leaving.count; j += ring.count)
             pair_host(&leaving.at[j], &ring.at[i]);
     }
@@ -95,7 +95,7 @@ int copies_open(bool with_buddies) {
     if (!copies.hash)
         fail("out of memory");
     copies.buddy = NO_BUDDY;
-    const int hosts = with_buddies ? pair(NULL) : 0;
+    const int hosts = with_buddies ? pair(nullptr) : 0;
     copies.usual_buddy = copies.buddy;
     return hosts;
 }
@@ -181,7 +181,7 @@ void copies_receive(int from, const struct note *note, const void *bytes, size_t
         controller_wake_in(PROGRAMS_TURN);
     } else {
         note_send(from, (struct note){.kind = NOTE_TAKEN, .error = keep(from, note, bytes, size)},
-                  NULL, 0);
+                  nullptr, 0);
     }
     copies.seconds += tern_time() - start;
 }
@@ -223,7 +223,7 @@ bool copies_are_waiting(void) {
 
 struct copies_progress copies_advance(void) {
     if (!copies.active)
-        return (struct copies_progress){0};
+        return (struct copies_progress){};
     const double start = tern_time();
     for (long slices = 1 + (long)((start - copies.rested_at) / SECONDS_A_SLICE);
          slices && can_go_on(); slices--)

@@ -15,8 +15,7 @@ enum { LOCK_TRIES = 20, LOCK_PAUSE_MICROSECONDS = 50000 };
 static int lock = -1;
 static bool locked;
 
-static void note_found(const char *path, void *found) {
-    (void)path;
+static void note_found(const char *, void *found) {
     *(bool *)found = true;
 }
 

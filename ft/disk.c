@@ -186,11 +186,10 @@ int disk_list(const char *directory, void (*found)(const char *path, void *argum
     return list(directory, COMMITTED, found, argument);
 }
 
-static void remove_found(const char *path, void *unused) {
-    (void)unused;
+static void remove_found(const char *path, void *) {
     remove_folder(path);
 }
 
 void disk_abandon_all(const char *directory) {
-    (void)list(directory, STAGED, remove_found, NULL);
+    (void)list(directory, STAGED, remove_found, nullptr);
 }

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +29,7 @@ static uint64_t read_number(const char *folder, const char *name, const char *la
     while (file && fgets(text, sizeof text, file))
         if (!strncmp(text, label, skip) &&
             isdigit((unsigned char)text[skip + strspn(text + skip, " ")]))
-            number = strtoull(text + skip, NULL, 10);
+            number = strtoull(text + skip, nullptr, 10);
     if (file)
         (void)fclose(file);
     return number;

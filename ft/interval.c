@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* Below the promised 2%, since a checkpoint also costs the program its caches. */
-static const double OVERHEAD = 0.015;
-static const double UNKNOWN_MTBF = 3600;
+static constexpr double OVERHEAD = 0.015;
+static constexpr double UNKNOWN_MTBF = 3600;
 
 double interval_mtbf(double stated, uint64_t failures, double elapsed) {
     const double assumed = stated > 0 ? stated : UNKNOWN_MTBF;

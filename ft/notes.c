@@ -16,7 +16,7 @@ void notes_restart(void) {
 }
 
 void note_report(struct note note) {
-    note_send(tern_rank(), note, NULL, 0);
+    note_send(tern_rank(), note, nullptr, 0);
 }
 
 bool note_merge(const struct note *note, struct note *all) {
@@ -32,8 +32,8 @@ bool note_merge(const struct note *note, struct note *all) {
     if (merger->count++ < children)
         return false;
     *all = merger->worst;
-    *merger = (struct merger){0};
+    *merger = (struct merger){};
     if (rank)
-        note_send((rank - 1) / CHILDREN, *all, NULL, 0);
+        note_send((rank - 1) / CHILDREN, *all, nullptr, 0);
     return !rank;
 }

@@ -60,17 +60,18 @@ static const char *read_header(int file, struct part_header *header) {
     if (header->header_checksum != header_checksum(header) || header->part >= header->parts ||
         header->parts > PART_MOST || !(header->load >= 0 && header->load < 1e300))
         return "its header is corrupt";
-    return header->size > (uint64_t)status.st_size - sizeof *header ? "it is cut off" : NULL;
+    return header->size > (uint64_t)status.st_size - sizeof *header ? "it is cut off" : nullptr;
 }
 
 static const char *map(struct part *part, const char *path, bool check) {
-    struct part_header header = {0};
+    struct part_header header = {};
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     const char *problem = read_header(file, &header);
-    *part = (struct part){0};
+    *part = (struct part){};
     if (!problem) {
         const size_t size = sizeof header + header.size;
-        void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | (check ? MAP_POPULATE : 0), file, 0);
+        void *bytes =
+            mmap(nullptr, size, PROT_READ, MAP_SHARED | (check ? MAP_POPULATE : 0), file, 0);
         if (bytes == MAP_FAILED) {
             problem = strerror(errno);
         } else {
@@ -97,7 +98,7 @@ const char *part_map(struct part *part, const char *path) {
 void part_close(struct part *part) {
     if (part->header)
         munmap((void *)part->header, part->mapped);
-    *part = (struct part){0};
+    *part = (struct part){};
 }
 
 int part_scan(const char *directory, part_visitor *found, void *argument) {
@@ -114,7 +115,7 @@ int part_scan(const char *directory, part_visitor *found, void *argument) {
         const char *problem = read_header(file, &header);
         if (file >= 0)
             close(file);
-        found(path, problem ? NULL : &header, problem, argument);
+        found(path, problem ? nullptr : &header, problem, argument);
     }
     closedir(listing);
     return 0;

@@ -3,7 +3,6 @@
 #ifndef FT_PART_H
 #define FT_PART_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -52,14 +51,14 @@ struct part {
     size_t mapped;
 };
 
-/* Maps a file and checks all of it. Returns NULL, or what is wrong. */
+/* Maps a file and checks all of it. Returns nullptr, or what is wrong. */
 const char *part_open(struct part *part, const char *path);
 /* The same, but checks only the header, for a file that another process checks. */
 const char *part_map(struct part *part, const char *path);
 void part_close(struct part *part);
 
-/* Calls `found` for each file of a directory: with its header, or with NULL and what is wrong with
- * that. Returns an errno. */
+/* Calls `found` for each file of a directory: with its header, or with nullptr and what is wrong
+ * with that. Returns an errno. */
 typedef void part_visitor(const char *path, const struct part_header *header, const char *problem,
                           void *argument);
 int part_scan(const char *directory, part_visitor *found, void *argument);

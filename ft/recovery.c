@@ -26,7 +26,7 @@ struct choice {
     uint64_t seed;
 };
 
-/* On the root. Copies that turn out bad become NULL. */
+/* On the root. Copies that turn out bad become nullptr. */
 static struct {
     VECTOR(struct copy *) copies;
     int *hosts;                /* of each rank */
@@ -69,8 +69,7 @@ static void offer(const char *path, const struct part_header *header, const char
     free(copy);
 }
 
-static void offer_folder(const char *path, void *unused) {
-    (void)unused;
+static void offer_folder(const char *path, void *) {
     (void)part_scan(path, offer, &(int){ON_DISK});
 }
 
@@ -82,7 +81,7 @@ static void offer_if_sound(const char *path, const struct part_header *header, c
 
 /* A directory may hold checkpoints, or be one. */
 static void offer_directory(const char *directory) {
-    if (*directory && !disk_list(directory, offer_folder, NULL))
+    if (*directory && !disk_list(directory, offer_folder, nullptr))
         (void)part_scan(directory, offer_if_sound, &(int){ON_DISK});
 }
 
@@ -258,7 +257,7 @@ static uint64_t check_parts(const struct letter *letters, size_t count, struct p
     for (size_t i = 0; i < count; i++) {
         struct copy **copy = &known.copies.at[*(const uint64_t *)letters[i].bytes];
         free(*copy);
-        *copy = NULL;
+        *copy = nullptr;
     }
     collective_combine(&bad, sizeof bad, collective_add);
     return bad;
@@ -285,7 +284,7 @@ static bool try_to_restore(const struct choice *choice) {
 
 struct recovery recovery_run(const struct sources *sources) {
     take_offers(sources);
-    struct choice choice = {0};
+    struct choice choice = {};
     do {
         if (tern_rank() == 0)
             choice = hand_out_parts();

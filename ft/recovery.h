@@ -13,7 +13,7 @@ struct recovery {
 
 /* Where to look. */
 struct sources {
-    const char *store;   /* this host's, or NULL */
+    const char *store;   /* this host's, or nullptr */
     const char *own;     /* a directory of this job's, or empty */
     const char *restart; /* one that other jobs may be writing to, or empty */
     uint64_t origin_id;  /* if not 0, the only checkpoint there that is this job's past */

@@ -53,7 +53,7 @@ static int map(struct slot *slot, size_t size) {
         return error;
     void *memory =
         had ? mremap(slot->header, had, size, MREMAP_MAYMOVE)
-            : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, slot->file, 0);
+            : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, slot->file, 0);
     if (memory == MAP_FAILED)
         return errno;
     slot->header = memory;
@@ -77,7 +77,7 @@ int slot_reserve(struct slot *slot, enum slot_role role, uint64_t part, unsigned
         return errno;
     slot->open = true;
     size = round_up(sizeof *slot->header + size, (size_t)sysconf(_SC_PAGESIZE));
-    const int error = slot_finish(slot, &(struct part_header){0});
+    const int error = slot_finish(slot, &(struct part_header){});
     return error || size == slot->size ? error : resize(slot, role, size);
 }
 
@@ -92,7 +92,7 @@ int slot_finish(const struct slot *slot, const struct part_header *header) {
 static void unmap(struct slot *slot) {
     if (slot->header)
         munmap(slot->header, slot->size);
-    slot->header = NULL;
+    slot->header = nullptr;
     slot->size = 0;
 }
 

@@ -27,16 +27,16 @@ static struct {
 } balancer;
 
 static void find_planner(const char *name, struct text *problem) {
-    struct text known = {0};
+    struct text known = {};
     for (size_t i = 0; i < lb_strategy_count; i++) {
         text_add(&known, ", %s", lb_strategies[i].name);
         if (!strcasecmp(name, lb_strategies[i].name))
-            balancer.planner = (struct planner){lb_strategies[i].name, &lb_strategies[i], NULL};
+            balancer.planner = (struct planner){lb_strategies[i].name, &lb_strategies[i], nullptr};
     }
     for (const tern_strategy_ *own = controller_strategies(); own; own = own->next) {
         text_add(&known, ", %s", own->name);
         if (!strcasecmp(name, own->name))
-            balancer.planner = (struct planner){own->name, NULL, own->plan};
+            balancer.planner = (struct planner){own->name, nullptr, own->plan};
     }
     if (!balancer.planner.name)
         text_add(problem, "bad value \"%s\" for %s: expected one of auto, none%s", name,
@@ -79,8 +79,7 @@ static void forget(void) {
     balancer.asked = false;
 }
 
-static void start(const json_t *saved) {
-    (void)saved;
+static void start(const json_t *) {
     balancer.enabled = !balancer.off && tern_ranks() > 1;
     if (balancer.ranks != tern_ranks())
         forget();
@@ -96,13 +95,13 @@ static void close_balancer(void) {
     if (balancer.dump)
         lb_dump_close(balancer.dump);
     moves_close();
-    balancer = (__typeof__(balancer)){0};
+    balancer = (typeof(balancer)){};
 }
 
 static struct planner planner_for(enum meta_strategy strategy) {
     const char *name = meta_strategy_names[strategy];
     return balancer.planner.name ? balancer.planner
-                                 : (struct planner){name, lb_strategy_named(name), NULL};
+                                 : (struct planner){name, lb_strategy_named(name), nullptr};
 }
 
 static void log_decision(void) {
@@ -183,8 +182,7 @@ static struct local_problem take_stock(struct inventory *inventory) {
     return local;
 }
 
-static void merge_surveys(void *into, const void *from, size_t size) {
-    (void)size;
+static void merge_surveys(void *into, const void *from, size_t) {
     struct meta_survey *a = into;
     const struct meta_survey *b = from;
     a->work += b->work;
@@ -289,7 +287,7 @@ static uint64_t fit(bool leaving) {
     inventory_take(&inventory);
     const double capacity = leaving ? 0 : inventory.capacity > 0 ? inventory.capacity : 1;
     struct local_problem local = {
-        &inventory, NULL, {capacity, 0, balancer.options->lb_memory, controller_host()}};
+        &inventory, nullptr, {capacity, 0, balancer.options->lb_memory, controller_host()}};
     forget();
     balancer.meta.vacating = true;
     const uint64_t bytes = balance(&local, true).moved_bytes;
@@ -303,8 +301,7 @@ static void judge(void) {
         log_decision();
 }
 
-static void end_run(int status) {
-    (void)status;
+static void end_run(int) {
     judge();
     if (balancer.dump) {
         struct inventory inventory;

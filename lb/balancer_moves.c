@@ -19,8 +19,7 @@ struct totals {
 
 static struct moves foreseen, arrived;
 
-static void merge_totals(void *into, const void *from, size_t size) {
-    (void)size;
+static void merge_totals(void *into, const void *from, size_t) {
     struct totals *a = into;
     const struct totals *b = from;
     *a = (struct totals){fmax(a->before, b->before), fmax(a->after, b->after),
@@ -29,8 +28,8 @@ static void merge_totals(void *into, const void *from, size_t size) {
 }
 
 static void announce_moves(const struct local_problem *local, const int32_t *to) {
-    struct table by_rank = {0};
-    struct moves *moves = NULL;
+    struct table by_rank = {};
+    struct moves *moves = nullptr;
     for (size_t i = 0, last = 0; i < local->inventory->item_count; i++) {
         const tern_lb_object *object = &local->objects[i];
         if (to[i] == object->rank)
@@ -94,7 +93,7 @@ void moves_apply(const struct local_problem *local, const int32_t *to) {
 }
 
 void moves_plan_return(const struct local_problem *local, int32_t *to) {
-    struct table origins = {0};
+    struct table origins = {};
     for (size_t i = 0; i < arrived.list.count; i++)
         table_set(&origins, (struct key){{arrived.list.at[i].id}},
                   (union value){(uint64_t)arrived.list.at[i].from + 1});

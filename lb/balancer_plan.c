@@ -7,7 +7,7 @@
 /* Each rank writes to the root, in this order. The last three are empty unless they are needed. */
 enum { RANK_LETTER, OBJECTS_LETTER, POSITIONS_LETTER, IDS_LETTER, EDGES_LETTER, LETTERS };
 
-static _Noreturn void out_of_memory(const char *name) {
+[[noreturn]] static void out_of_memory(const char *name) {
     fail("out of memory while planning with %s", name);
 }
 
@@ -54,7 +54,7 @@ static tern_lb_edge *resolve_edges(const struct letter *letters, size_t ranks, s
     size_t named_count;
     uint64_t *ids = join(letters, ranks, IDS_LETTER, sizeof *ids, &id_count);
     struct load_edge *named = join(letters, ranks, EDGES_LETTER, sizeof *named, &named_count);
-    struct table positions = {0};
+    struct table positions = {};
     for (size_t i = 0; named_count && i < id_count; i++)
         table_set(&positions, (struct key){{ids[i]}}, (union value){i + 1});
     tern_lb_edge *edges = memory_get(named_count * sizeof *edges);
@@ -98,7 +98,7 @@ static void plan_on_root(const struct planner *planner, const struct letter *let
     size_t position_count;
     uint64_t *positions =
         join(letters, ranks, POSITIONS_LETTER, sizeof *positions, &position_count);
-    problem.positions = position_count ? positions : NULL;
+    problem.positions = position_count ? positions : nullptr;
     problem.ranks = rank_list;
     problem.objects = objects;
     problem.edges = edges;
@@ -131,7 +131,7 @@ static void diffuse(const struct local_problem *local, int32_t *to) {
     const size_t objects = local->inventory->item_count;
     lb_diffuse *state =
         lb_diffuse_start(local->objects, objects, &local->rank, tern_rank(), tern_ranks());
-    VECTOR(lb_message) received = {0};
+    VECTOR(lb_message) received = {};
     lb_diffuse_status status = LB_DIFFUSE_NO_MEMORY;
     lb_messages to_send;
     while (state && (status = lb_diffuse_round(state, (lb_messages){received.at, received.count},

@@ -13,7 +13,7 @@ bool lb_case_init(lb_case *c, size_t object_count, size_t rank_count, size_t edg
     c->ranks = lb_zeroed_array(rank_count, sizeof *c->ranks);
     c->edges = lb_array(edge_room, sizeof *c->edges);
     c->problem =
-        (tern_lb_problem){c->objects, c->ranks, c->edges, object_count, rank_count, 0, NULL};
+        (tern_lb_problem){c->objects, c->ranks, c->edges, object_count, rank_count, 0, nullptr};
     if (!c->objects || !c->ranks || !c->edges)
         return false;
     for (size_t r = 0; r < rank_count; r++)
@@ -25,11 +25,10 @@ void lb_case_free(lb_case *c) {
     free(c->objects);
     free(c->ranks);
     free(c->edges);
-    *c = (lb_case){0};
+    *c = (lb_case){};
 }
 
-static double noise(double position, uint64_t *random) {
-    (void)position;
+static double noise(double, uint64_t *random) {
     return lb_random_between(random, 0.5, 1.5);
 }
 
@@ -41,8 +40,7 @@ static double hotspot(double position, uint64_t *random) {
     return (fabs(position - 0.3) < 0.025 ? 4 : 1) * noise(position, random);
 }
 
-static double tail(double position, uint64_t *random) {
-    (void)position;
+static double tail(double, uint64_t *random) {
     return -log(1 - lb_random_between(random, 0, 1));
 }
 
@@ -59,7 +57,7 @@ const lb_shape *lb_shape_named(const char *name) {
     for (size_t i = 0; i < lb_shape_count; i++)
         if (strcmp(lb_shapes[i].name, name) == 0)
             return &lb_shapes[i];
-    return NULL;
+    return nullptr;
 }
 
 static void add_grid_edges(lb_case *c) {

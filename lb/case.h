@@ -30,7 +30,7 @@ typedef struct lb_shape {
 extern const lb_shape lb_shapes[];
 extern const size_t lb_shape_count;
 
-/* NULL if there is none of that name. */
+/* nullptr if there is none of that name. */
 const lb_shape *lb_shape_named(const char *name);
 
 typedef struct lb_recipe {

@@ -25,7 +25,7 @@ typedef enum lb_diffuse_status {
     LB_DIFFUSE_NO_MEMORY /* on this rank alone; the others cannot finish */
 } lb_diffuse_status;
 
-/* Copies what it needs of the rank's own objects. NULL if memory ran out. */
+/* Copies what it needs of the rank's own objects. nullptr if memory ran out. */
 lb_diffuse *lb_diffuse_start(const tern_lb_object *objects, size_t object_count,
                              const tern_lb_rank *self, int32_t rank, int32_t rank_count);
 

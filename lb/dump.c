@@ -124,7 +124,7 @@ lb_dump *lb_dump_open(const char *directory, int32_t rank, int32_t rank_count, l
         return dump;
     lb_fail(error, "cannot write load data in '%s': %s", directory, strerror(failure));
     lb_dump_close(dump);
-    return NULL;
+    return nullptr;
 }
 
 void lb_dump_remove_from(const char *directory, int32_t rank) {

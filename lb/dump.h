@@ -24,7 +24,7 @@ typedef struct lb_dump_edge {
     double bytes, messages;
 } lb_dump_edge;
 
-/* Creates the directory if need be, and replaces the file. NULL on failure. */
+/* Creates the directory if need be, and replaces the file. nullptr on failure. */
 lb_dump *lb_dump_open(const char *directory, int32_t rank, int32_t rank_count, lb_error *error);
 
 /* Removes the files of this rank and those above, which a larger job has left. */

@@ -2,8 +2,6 @@
 #ifndef LB_ERROR_H
 #define LB_ERROR_H
 
-#include <stdbool.h>
-
 typedef struct lb_error {
     char text[1024];
 } lb_error;

@@ -30,8 +30,8 @@ static bool deal(lb_placement *plan, lb_rooms *rooms, const lb_keyed *order, siz
 }
 
 bool lb_deal(lb_placement *placement, bool *dealt) {
-    lb_placement plan = {0};
-    lb_rooms rooms = {0};
+    lb_placement plan = {};
+    lb_rooms rooms = {};
     lb_keyed *order = lb_array(2 * placement->problem->object_count, sizeof *order);
     const bool ok = order && lb_placement_clone(&plan, placement) && lb_rooms_init(&rooms, &plan);
     *dealt = ok && deal(&plan, &rooms, order, list_heaviest_first(plan.problem, order));

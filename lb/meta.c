@@ -3,33 +3,33 @@
 #include <math.h>
 
 /* Imbalance up to here is as likely to be noise, and a plan that gains less isn't worth moves. */
-static const double TOLERANCE = 1.02;
-static const double LEAST_GAIN = 0.01;
+static constexpr double TOLERANCE = 1.02;
+static constexpr double LEAST_GAIN = 0.01;
 /* This much of a predicted gain may be an error of measurement, and pays only for cheap moves. */
-static const double DOUBTFUL_GAIN = 0.04;
+static constexpr double DOUBTFUL_GAIN = 0.04;
 
 /* First guesses, until a step has been timed. */
-static const double PAUSE_SECONDS = 30e-6;
-static const double SECONDS_AN_OBJECT = 0.2e-6;
-static const double SECONDS_A_BYTE = 0.5e-9;
+static constexpr double PAUSE_SECONDS = 30e-6;
+static constexpr double SECONDS_AN_OBJECT = 0.2e-6;
+static constexpr double SECONDS_A_BYTE = 0.5e-9;
 
 /* After a step that didn't pay, the wait in costs of a step. The longest bounds the waste to 0.4%.
  */
-static const double SHORTEST_WAIT = 16;
-static const double LONGEST_WAIT = 250;
+static constexpr double SHORTEST_WAIT = 16;
+static constexpr double LONGEST_WAIT = 250;
 
 /* Another strategy is worth a try while the present one loses this much of the time. */
-static const double POOR_OVERHEAD = 0.04;
-static const double RETRY_COSTS = 5;
+static constexpr double POOR_OVERHEAD = 0.04;
+static constexpr double RETRY_COSTS = 5;
 /* Scores are noisy, so the earlier of two strategies gives way only to a clear lead. */
-static const double CLEAR_LEAD = 2;
+static constexpr double CLEAR_LEAD = 2;
 /* Where messages take this much of the time, placement has to mind them. */
-static const double TALKATIVE = 0.12;
-static const double CARELESS_SHARE = 1;
+static constexpr double TALKATIVE = 0.12;
+static constexpr double CARELESS_SHARE = 1;
 
-static const double PACE_MEMORY_SECONDS = 0.02;
-static const double SLOWER = 0.85;
-static const double SETTLING_COSTS = 8;
+static constexpr double PACE_MEMORY_SECONDS = 0.02;
+static constexpr double SLOWER = 0.85;
+static constexpr double SETTLING_COSTS = 8;
 
 enum { WARM_STEPS = 2, WARM_SUMMARIES = 4, JUDGE_STEPS = 4, CENTRAL_RANKS = 4096 };
 enum { CENTRAL_OBJECTS = 4000000, GRAPH_OBJECTS = 200000, LONGEST_HORIZON = 6, FAIR_TRIAL = 2 };
@@ -103,7 +103,7 @@ static void note_stepping(struct meta *meta, const struct summary *s) {
         meta->loss = meta->wait = 0;
         meta->floor = 1;
         meta->judging = meta->suspects = false;
-        meta->now = (struct meta_pace){0};
+        meta->now = (struct meta_pace){};
     }
 }
 
@@ -123,7 +123,7 @@ static void note_commands(struct meta *meta, const struct summary *s) {
 }
 
 struct meta_advice meta_observe(struct meta *meta, const struct summary *s) {
-    struct meta_advice advice = {0};
+    struct meta_advice advice = {};
     note_stepping(meta, s);
     note_commands(meta, s);
     advice.vacate = meta->vacating;
@@ -296,7 +296,7 @@ void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool appl
         meta->loss_since_move = 0;
     }
     meta->before = meta->now;
-    meta->now = (struct meta_pace){0};
+    meta->now = (struct meta_pace){};
     meta->balanced_at = time;
     meta->loss = meta->steps = 0;
     meta->streak = meta->summaries = 0;

@@ -45,9 +45,9 @@ double lb_time_within(const lb_placement *placement, double tolerance);
  * have room. False if memory ran out. */
 bool lb_evacuate(lb_placement *placement);
 
-/* An array that is not NULL when empty, so that NULL always means no memory. */
+/* An array that is not nullptr when empty, so that nullptr always means no memory. */
 static inline void *lb_array(size_t count, size_t size) {
-    return reallocarray(NULL, count + 1, size);
+    return reallocarray(nullptr, count + 1, size);
 }
 
 static inline void *lb_zeroed_array(size_t count, size_t size) {

@@ -9,7 +9,7 @@
 
 typedef struct lb_recording lb_recording;
 
-/* NULL on failure. */
+/* nullptr on failure. */
 lb_recording *lb_recording_read(const char *directory, lb_error *error);
 void lb_recording_free(lb_recording *recording);
 

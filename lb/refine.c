@@ -4,10 +4,14 @@
 #include "lb/strategy.h"
 
 /* Tolerances above the mean. LOOSE is reached at any cost, the tighter ones if they are cheap. */
-static const double FINEST = 0.001, TIGHT = 0.005, BALANCED = 0.01, LOOSE = 0.02;
+static constexpr double FINEST = 0.001;
+static constexpr double TIGHT = 0.005;
+static constexpr double BALANCED = 0.01;
+static constexpr double LOOSE = 0.02;
 
 /* Gains in the longest time: too small to move objects for, and large enough to move them all. */
-static const double NEGLIGIBLE = 0.005, DECISIVE = 0.03;
+static constexpr double NEGLIGIBLE = 0.005;
+static constexpr double DECISIVE = 0.03;
 
 typedef struct search {
     lb_placement start, best;
@@ -21,7 +25,7 @@ static lb_attempt attempt_within(search *s, double tolerance) {
 static bool keep(search *s, lb_attempt attempt) {
     if (attempt.placement)
         lb_placement_assign(&s->best, attempt.placement);
-    return attempt.placement != NULL;
+    return attempt.placement != nullptr;
 }
 
 /* For objects too coarse to pack under `goal`: widens the limit until one works, and bisects. */
@@ -110,7 +114,7 @@ static bool get_under(search *s, double limit) {
 
 /* With `enough` at 0, goes as far as is worth it. */
 bool lb_refine_until(const tern_lb_problem *problem, int32_t *to, double enough) {
-    search s = {0};
+    search s = {};
     bool ok = lb_placement_init(&s.start, problem, to) && lb_evacuate(&s.start);
     const double content = lb_max(enough, lb_time_within(&s.start, BALANCED));
     if (ok && s.start.largest > 0 && lb_max_time(&s.start) > content) {

@@ -12,7 +12,7 @@ bool lb_refine_until(const tern_lb_problem *problem, int32_t *to, double enough)
 typedef struct lb_repack lb_repack;
 
 typedef struct lb_attempt {
-    const lb_placement *placement; /* NULL if it failed; valid until the next attempt */
+    const lb_placement *placement; /* nullptr if it failed; valid until the next attempt */
     double cost;                   /* of the moves, by lb_move_cost */
     size_t evictions;              /* times that a rank had to make room for an object */
 } lb_attempt;

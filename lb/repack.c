@@ -67,7 +67,7 @@ lb_repack *lb_repack_new(const lb_placement *start) {
     const tern_lb_problem *problem = start->problem;
     lb_repack *s = calloc(1, sizeof *s);
     if (!s)
-        return NULL;
+        return nullptr;
     s->start = start;
     s->objects = problem->objects;
     s->choices = (size_t)lb_max(4, lb_min(64, 4e6 / (double)problem->object_count));
@@ -78,7 +78,7 @@ lb_repack *lb_repack_new(const lb_placement *start) {
     if (!s->ranks || !s->all_residents || !s->scratch || !s->next ||
         !lb_placement_clone(&s->trial, start) || !lb_rooms_init(&s->rooms, &s->trial)) {
         lb_repack_free(s);
-        return NULL;
+        return nullptr;
     }
     list_residents(s);
     return s;
@@ -286,7 +286,7 @@ lb_attempt lb_repack_under(lb_repack *repack, double limit) {
     memset(repack->heads, 0xff, sizeof repack->heads);
     repack->top = BUCKETS;
     repack->effort = 0;
-    repack->result = (lb_attempt){0};
+    repack->result = (lb_attempt){};
     if (fill_pool(repack) && empty_pool(repack))
         repack->result.placement = &repack->trial;
     return repack->result;

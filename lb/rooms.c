@@ -15,7 +15,7 @@ bool lb_rooms_init(lb_rooms *rooms, const lb_placement *placement) {
     while (rooms->leaves < placement->problem->rank_count)
         rooms->leaves *= 2;
     rooms->nodes = lb_array(2 * rooms->leaves, sizeof *rooms->nodes);
-    return rooms->nodes != NULL;
+    return rooms->nodes != nullptr;
 }
 
 void lb_rooms_free(lb_rooms *rooms) {

@@ -13,7 +13,7 @@ static void insertion_sort(lb_keyed *items, size_t count) {
 }
 
 static void sort_by_digit(const lb_keyed *from, size_t count, unsigned shift, lb_keyed *to) {
-    uint32_t next[DIGITS] = {0};
+    uint32_t next[DIGITS] = {};
     for (size_t i = 0; i < count; i++)
         next[(from[i].key >> shift) % DIGITS]++;
     uint32_t sum = 0;

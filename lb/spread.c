@@ -6,10 +6,10 @@
 #include <string.h>
 
 /* Less imbalance than this is mostly noise, and each move away from the deal makes it last less. */
-static const double GOOD_ENOUGH = 0.029;
+static constexpr double GOOD_ENOUGH = 0.029;
 
 /* A deal that leaves a hand this much above the mean has missed the way that the loads lie. */
-static const double LOPSIDED = 0.25;
+static constexpr double LOPSIDED = 0.25;
 enum { LONGEST_RUN = 1024 };
 
 struct dealer {
@@ -71,7 +71,7 @@ static bool plan_deal(const lb_placement *start, int32_t *to, bool *usable) {
     tern_lb_object *objects = lb_array(dealt.object_count, sizeof *objects);
     struct dealer dealer = {start->problem, lb_array(dealt.rank_count, sizeof *dealer.takers),
                             lb_array(dealt.rank_count, sizeof *dealer.hands), 0};
-    lb_placement plan = {0};
+    lb_placement plan = {};
     bool ok = objects && dealer.takers && dealer.hands;
     if (ok) {
         deal(&dealer, objects);

@@ -5,7 +5,7 @@
 #ifdef TERN_WITHOUT_METIS
 #define GRAPH_LACKS "the graph strategy needs METIS, and this Tern was built without it"
 #else
-#define GRAPH_LACKS NULL
+#define GRAPH_LACKS nullptr
 #endif
 
 const lb_strategy lb_strategies[] = {
@@ -24,7 +24,7 @@ const lb_strategy *lb_strategy_named(const char *name) {
     for (size_t i = 0; i < lb_strategy_count; i++)
         if (strcmp(lb_strategies[i].name, name) == 0)
             return &lb_strategies[i];
-    return NULL;
+    return nullptr;
 }
 
 void lb_present_placement(const tern_lb_problem *problem, int32_t *to) {

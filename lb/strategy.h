@@ -22,13 +22,13 @@ typedef struct lb_strategy {
     lb_planner *plan;
     bool uses_edges;
     bool distributed;  /* `plan` only simulates it: a job runs lb/diffuse.h on every rank */
-    const char *lacks; /* why a user who asks for it is refused in this build, or NULL */
+    const char *lacks; /* why a user who asks for it is refused in this build, or nullptr */
 } lb_strategy;
 
 extern const lb_strategy lb_strategies[];
 extern const size_t lb_strategy_count;
 
-/* NULL if there is none of that name. */
+/* nullptr if there is none of that name. */
 const lb_strategy *lb_strategy_named(const char *name);
 
 /* Fills `to` with each object's present rank, as a strategy expects it. */
@@ -45,7 +45,7 @@ typedef struct lb_measures {
     double traffic, off_rank, off_host; /* bytes on edges */
 } lb_measures;
 
-/* Measures a plan that passes lb_check_plan, or with NULL the present placement. False if memory
+/* Measures a plan that passes lb_check_plan, or with nullptr the present placement. False if memory
  * ran out. */
 bool lb_measure(const tern_lb_problem *problem, const int32_t *to, lb_measures *measures);
 

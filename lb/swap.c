@@ -4,7 +4,7 @@
 #define NONE SIZE_MAX
 
 /* Pairs of objects to look at, in all. */
-static const size_t MOST_EFFORT = 4000000;
+static constexpr size_t MOST_EFFORT = 4000000;
 
 typedef struct exchange {
     size_t out, in; /* `in` is NONE for a plain move */
@@ -26,7 +26,7 @@ static int32_t slowest_rank(const lb_placement *p) {
 }
 
 static void consider(const lb_placement *p, exchange candidate, exchange *best) {
-    static const tern_lb_object nothing = {0};
+    static const tern_lb_object nothing = {};
     const tern_lb_object *out = &p->problem->objects[candidate.out];
     const tern_lb_object *in = candidate.in == NONE ? &nothing : &p->problem->objects[candidate.in];
     const int32_t rank = p->to[candidate.out];

@@ -5,9 +5,9 @@
 enum { BISECTIONS = 24 };
 
 /* This much of the speed goes by the fair split, so that no chip starves and noise fades. */
-static const double FAIR_PART = 0.1;
+static constexpr double FAIR_PART = 0.1;
 /* A hot chip may have cooled by the next division. */
-static const double SPEED_MARGIN = 0.05;
+static constexpr double SPEED_MARGIN = 0.05;
 
 struct division {
     struct share *shares;
@@ -43,9 +43,7 @@ static double stretched(double level) {
     return level / (1 - level);
 }
 
-static double equal_price(const struct division *division, const struct share *share,
-                          double level) {
-    (void)division;
+static double equal_price(const struct division *, const struct share *share, double level) {
     return fmax(watts_at(share, 0), stretched(level) * share->ranks);
 }
 

@@ -4,7 +4,6 @@
 
 #include "power/ladder.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct share {

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-static const double CONTROL_PERIOD = 0.025, WATCH_PERIOD = 0.1;
+static constexpr double CONTROL_PERIOD = 0.025;
+static constexpr double WATCH_PERIOD = 0.1;
 
 static struct {
     struct power_plan plan;
@@ -24,7 +25,7 @@ static bool is_root(void) {
 }
 
 static cpu_set_t own_cpus(void) {
-    cpu_set_t cpus = {0};
+    cpu_set_t cpus = {};
     (void)sched_getaffinity(0, sizeof cpus, &cpus);
     return cpus;
 }
@@ -100,7 +101,8 @@ static void announce_cap(double before, const char *reason) {
     const bool simulated = power.plan.platform->simulated;
     controller_announce("cap", tern_time(), 0, reason,
                         json_pack("{sf so* sb}", "cap", power.plan.cap, "before",
-                                  before > 0 ? json_real(before) : NULL, "simulated", simulated));
+                                  before > 0 ? json_real(before) : nullptr, "simulated",
+                                  simulated));
 }
 
 /* A cap that was changed while the job ran holds until it is restarted with another flag. */
@@ -136,7 +138,7 @@ static void stop(void) {
 
 static json_t *save(void) {
     if (!is_root() || !power.running)
-        return NULL;
+        return nullptr;
     const struct power_plan *plan = &power.plan;
     json_t *saved = json_pack("{sf sf sb}", "flag", plan->options->cap, "cap", plan->cap,
                               "simulated", plan->options->simulated);
@@ -151,7 +153,7 @@ static json_t *confirmation(void) {
 
 static json_t *answer(const json_t *request) {
     if (strcmp(field_text(request, "is"), "power") != 0)
-        return NULL;
+        return nullptr;
     const double cap = json_number_value(json_object_get(request, "cap")), before = power.plan.cap;
     struct problem problem;
     if (cap < 1 || cap > MOST_WATTS)
@@ -209,8 +211,7 @@ static void act(void) {
         controller_answer(confirmation());
 }
 
-static void end_run(int status) {
-    (void)status;
+static void end_run(int) {
     if (power.wanted_cap > 0)
         controller_answer(server_refusal("the run ended first"));
     power.wanted_cap = 0;
@@ -247,8 +248,7 @@ static void keep_order(int from, const struct order *order) {
 }
 
 /* Notes also come in a pause, when nothing may be sent, so the tick acts on them. */
-static void receive(int from, const void *head, const void *bytes, size_t size) {
-    (void)size;
+static void receive(int from, const void *head, const void *bytes, size_t) {
     const enum note_kind kind = *(const enum note_kind *)head;
     if (!power.running)
         return;
@@ -263,15 +263,14 @@ static void receive(int from, const void *head, const void *bytes, size_t size) 
     controller_wake_in(0);
 }
 
-static void failed(int status) {
-    (void)status;
+static void failed(int) {
     journal_abandon();
 }
 
 static void close_power(void) {
     if (power.opened)
         power.plan.platform->close();
-    power = (__typeof__(power)){0};
+    power = (typeof(power)){};
 }
 
 const struct controller power_controller = {

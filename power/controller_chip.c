@@ -7,11 +7,12 @@
 #include <string.h>
 
 /* A chip with many slow sensors is sampled less often, to keep to this share of the time. */
-static const double SAMPLING_SHARE = 0.003, LONGEST_PERIOD = 0.5;
+static constexpr double SAMPLING_SHARE = 0.003;
+static constexpr double LONGEST_PERIOD = 0.5;
 /* RAPL counts in steps of a millisecond. */
-static const double SHORTEST_PERIOD = 0.01;
-static const double REPORTED_CHANGE = 0.02;
-static const double STEERED_DOWN = 0.9; /* of its fair power */
+static constexpr double SHORTEST_PERIOD = 0.01;
+static constexpr double REPORTED_CHANGE = 0.02;
+static constexpr double STEERED_DOWN = 0.9; /* of its fair power */
 
 /* From a host's first rank to a chip's, for each rank of the chip. */
 struct seat {
@@ -99,12 +100,12 @@ static void pass_on(struct order order) {
 
 bool chip_start(const struct power_plan *plan, const cpu_set_t *own_cpus) {
     seat_host(plan, own_cpus);
-    chip = (__typeof__(chip)){.plan = plan, .reported = {.speed = 1}};
+    chip = (typeof(chip)){.plan = plan, .reported = {.speed = 1}};
     const struct letter *seats = collective_exchange(&chip.count);
     if (!chip.count)
         return false;
     chip.members = memory_zeroed(chip.count, sizeof *chip.members);
-    cpu_set_t cpus = {0};
+    cpu_set_t cpus = {};
     for (size_t i = 0; i < chip.count; i++) {
         const struct seat *seat = seats[i].bytes;
         chip.members[i] = (struct member){.rank = seat->rank, .usage.activity = 1};
@@ -195,7 +196,7 @@ static void report_if_due(double celsius) {
                                     .most_speed = governor_most_speed(governor),
                                     .surprised = chip.surprised,
                                     .wants_vacating = governor->thermal.wants_vacating};
-    chip.tally = (struct tally){0};
+    chip.tally = (struct tally){};
     chip.surprised = false;
     note_send(0, NOTE_REPORT, &chip.reported, sizeof chip.reported);
 }
@@ -224,7 +225,7 @@ void chip_stop(void) {
     if (failure)
         (void)fprintf(stderr, "tern: --tern-power-log is incomplete: %s\n", strerror(failure));
     free(chip.members);
-    chip.members = NULL;
+    chip.members = nullptr;
 }
 
 void chip_hear_usage(int from, const struct usage *usage) {

@@ -2,7 +2,7 @@
 
 #include "power/tag.h"
 
-static const double SAME_HERTZ = 0.02;
+static constexpr double SAME_HERTZ = 0.02;
 
 static struct operating_point adopt(struct chooser *chooser) {
     const struct operating_point chosen =
@@ -19,7 +19,7 @@ static void announce(const struct chooser *chooser, struct operating_point chose
     const bool simulated = chooser->plan->platform->simulated;
     const struct operating_point top = energy_predict(&chooser->model, chooser->model.top_hertz);
     const double energy = chosen.watts * chosen.seconds / top.watts;
-    struct text reason = {0};
+    struct text reason = {};
     text_add(&reason, "%s chose %.2f GHz%s from a %s model, which predicts %.0f%% of the time",
              policy, chosen.hertz / 1e9, simulated ? " (simulated)" : "",
              remembered ? "remembered" : "new", 100 * chosen.seconds);

@@ -14,7 +14,7 @@ struct chooser {
     struct energy_model model;
 };
 
-/* `saved` is the model that an earlier start had, or NULL. */
+/* `saved` is the model that an earlier start had, or nullptr. */
 void chooser_start(struct chooser *chooser, const struct power_plan *plan,
                    const struct ladder *ladder, const json_t *saved);
 

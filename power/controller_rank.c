@@ -3,17 +3,22 @@
 #include "power/sensitivity.h"
 
 /* In seconds. Rests are short, so that other ranks see a slow neighbour and not a stopping one. */
-static const double SHORTEST_SPIN = 50e-6, SHORTEST_SLEEP = 200e-6, LONGEST_IDLE_WAIT = 8e-3;
-static const double LONGEST_CREDIT = 5e-3, LONGEST_DEBT = 2;
+static constexpr double SHORTEST_SPIN = 50e-6;
+static constexpr double SHORTEST_SLEEP = 200e-6;
+static constexpr double LONGEST_IDLE_WAIT = 8e-3;
+static constexpr double LONGEST_CREDIT = 5e-3;
+static constexpr double LONGEST_DEBT = 2;
 
 /* Each new capacity costs a balancing step, so a small change waits until it has lasted. */
-static const double LARGE_CHANGE = 0.06, SMALL_CHANGE = 0.015, LASTING_SECONDS = 0.3;
+static constexpr double LARGE_CHANGE = 0.06;
+static constexpr double SMALL_CHANGE = 0.015;
+static constexpr double LASTING_SECONDS = 0.3;
 
 /* As a share of the objects that were here. */
-static const double REFILL = 0.1;
+static constexpr double REFILL = 0.1;
 
 /* How long the mix of entries is remembered, in seconds of work. */
-static const double MIX_SECONDS = 0.2;
+static constexpr double MIX_SECONDS = 0.2;
 
 struct entry {
     struct entry_time then;
@@ -40,20 +45,22 @@ static struct {
 } rank;
 
 /* These outlast a stop. */
-static struct { double cycles, seconds; } clock_so_far;
+static struct {
+    double cycles, seconds;
+} clock_so_far;
 
 void rank_start(const struct power_plan *plan, bool measures_energy) {
     const bool simulated = plan->platform->simulated;
-    rank = (__typeof__(rank)){.simulated = simulated,
-                              /* A slow clock keeps its core, and wakes no later than a fast one. */
-                              .spins = simulated && !telemetry_is_crowded(),
-                              .entry_count = telemetry_entry_count(),
-                              .then = telemetry_time_spent(),
-                              .learnt = 1,
-                              .simulated_sensitivity = 1,
-                              .pace = {1, 1},
-                              .capacity = 1,
-                              .running = 1};
+    rank = (typeof(rank)){.simulated = simulated,
+                          /* A slow clock keeps its core, and wakes no later than a fast one. */
+                          .spins = simulated && !telemetry_is_crowded(),
+                          .entry_count = telemetry_entry_count(),
+                          .then = telemetry_time_spent(),
+                          .learnt = 1,
+                          .simulated_sensitivity = 1,
+                          .pace = {1, 1},
+                          .capacity = 1,
+                          .running = 1};
     rank.entries = memory_zeroed(rank.entry_count, sizeof *rank.entries);
     for (size_t i = 0; i < rank.entry_count; i++) {
         struct entry *entry = &rank.entries[i];
@@ -72,7 +79,7 @@ void rank_stop(void) {
     reading.celsius = reading.hertz = reading.watts = NAN;
     telemetry_set_reading(reading);
     free(rank.entries);
-    rank.entries = NULL;
+    rank.entries = nullptr;
 }
 
 /* A simulated clock slows no handler: the rest that follows stands in for that. */

@@ -3,11 +3,11 @@
 #include "power/budget.h"
 #include "power/controller_energy.h"
 
-static const double DEMAND_SECONDS = 0.1;
-static const double ANNOUNCED_CHANGE = 0.1;
+static constexpr double DEMAND_SECONDS = 0.1;
+static constexpr double ANNOUNCED_CHANGE = 0.1;
 /* An allowance rises only for this much, so that a steady job sends next to nothing. */
-static const double LEAST_RAISE = 1.005;
-static const double STARVED_SECONDS = 3;
+static constexpr double LEAST_RAISE = 1.005;
+static constexpr double STARVED_SECONDS = 3;
 
 struct known_chip {
     int rank;
@@ -46,7 +46,7 @@ static void tell_controls(const struct letter *letters) {
         limited += chip->has_power_limit;
         why = chip->ladder.count == 1 ? chip->why_sleeping.text : why;
     }
-    struct text line = {0};
+    struct text line = {};
     text_add(&line, "power control slows ");
     if (sleeping < root.count)
         text_add(&line, "%zu of %zu chips by %s%s", root.count - sleeping, root.count,
@@ -61,13 +61,13 @@ static void tell_controls(const struct letter *letters) {
 void root_start(const struct power_plan *plan, const struct letter *letters, size_t count,
                 const json_t *saved_model) {
     static bool told;
-    root = (__typeof__(root)){.plan = plan,
-                              .chips = memory_zeroed(count, sizeof *root.chips),
-                              .shares = memory_zeroed(count, sizeof *root.shares),
-                              .count = count,
-                              .budget = plan->budget,
-                              .planned_at = telemetry_time_spent().all,
-                              .newly_obeyed = true};
+    root = (typeof(root)){.plan = plan,
+                          .chips = memory_zeroed(count, sizeof *root.chips),
+                          .shares = memory_zeroed(count, sizeof *root.shares),
+                          .count = count,
+                          .budget = plan->budget,
+                          .planned_at = telemetry_time_spent().all,
+                          .newly_obeyed = true};
     for (size_t i = 0; i < count; i++) {
         const struct introduction *chip = letters[i].bytes;
         const struct directive first = first_directive(plan, chip->ranks);
@@ -93,7 +93,7 @@ void root_start(const struct power_plan *plan, const struct letter *letters, siz
 void root_stop(void) {
     free(root.chips);
     free(root.shares);
-    root = (__typeof__(root)){0};
+    root = (typeof(root)){};
 }
 
 void root_save(json_t *saved) {
@@ -151,7 +151,7 @@ void root_hear_report(int from, const struct report *report) {
 static void announce(const char *kind, size_t at, const char *what, json_t *details) {
     const struct known_chip *chip = &root.chips[at];
     const bool simulated = root.plan->platform->simulated;
-    struct text reason = {0};
+    struct text reason = {};
     text_add(&reason, "rank %d's chip %s", chip->rank, what);
     if (!isnan(chip->celsius))
         text_add(&reason, ", at %.0f C", chip->celsius);
@@ -169,7 +169,7 @@ static void announce_speeds(void) {
         if (fabs(chip->speed - chip->announced_speed) <= (chip->speed == 1 ? 0 : ANNOUNCED_CHANGE))
             continue;
         chip->announced_speed = chip->speed;
-        struct text what = {0};
+        struct text what = {};
         text_add(&what, "runs at %.0f%% speed", 100 * chip->speed);
         announce("throttle", i, what.chars,
                  json_pack("{sf ss}", "speed", chip->speed, "control", chip->control));
@@ -203,7 +203,7 @@ static void grant_vacating(void) {
 }
 
 static void follow_profile(void) {
-    struct operating_point point = {0};
+    struct operating_point point = {};
     double shortest = INFINITY, calls = 0, rate = 0;
     for (size_t i = 0; i < root.count; i++) {
         const struct tally *window = &root.chips[i].window;
@@ -220,7 +220,7 @@ static void follow_profile(void) {
     point.seconds = 1 / rate;
     chooser_observe(&root.chooser, point);
     for (size_t i = 0; i < root.count; i++)
-        root.chips[i].window = (struct tally){0};
+        root.chips[i].window = (struct tally){};
 }
 
 static void warn_if_starved(double seconds) {

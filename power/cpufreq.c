@@ -71,7 +71,7 @@ struct ladder cpufreq_ladder(const struct policy *policy) {
     uint64_t khz[LONGEST_TABLE];
     const size_t count = list_steps(policy, ceiling, khz);
     const size_t stride = 1 + count / (LADDER_MOST_STATES - 1);
-    struct ladder ladder = {0};
+    struct ladder ladder = {};
     for (size_t i = 0; i < count; i += stride)
         ladder.states[ladder.count++].hertz = 1e3 * (double)khz[i];
     ladder.states[ladder.count++].hertz = 1e3 * (double)ceiling;
@@ -80,7 +80,7 @@ struct ladder cpufreq_ladder(const struct policy *policy) {
 
 bool cpufreq_claim(struct policy *policy) {
     const struct sysfs_path path = cpufreq_ceiling_path(policy);
-    policy->ceiling = sysfs_is_writable(path.text) ? journal_claim(path.text) : NULL;
+    policy->ceiling = sysfs_is_writable(path.text) ? journal_claim(path.text) : nullptr;
     return policy->ceiling;
 }
 

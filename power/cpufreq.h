@@ -12,7 +12,7 @@
 struct policy {
     struct sysfs_path folder;
     cpu_set_t cpus;
-    struct claim *ceiling; /* NULL unless this process is its writer */
+    struct claim *ceiling; /* nullptr unless this process is its writer */
     uint64_t least_khz;
 };
 

@@ -16,8 +16,8 @@ bool cpus_within(const cpu_set_t *part, const cpu_set_t *whole) {
 
 char *cpus_text(const cpu_set_t *cpus) {
     hwloc_bitmap_t bitmap = must(hwloc_bitmap_alloc());
-    hwloc_cpuset_from_glibc_sched_affinity(NULL, bitmap, cpus, sizeof *cpus);
-    char *text = NULL;
+    hwloc_cpuset_from_glibc_sched_affinity(nullptr, bitmap, cpus, sizeof *cpus);
+    char *text = nullptr;
     hwloc_bitmap_list_asprintf(&text, bitmap);
     hwloc_bitmap_free(bitmap);
     return must(text);
@@ -33,14 +33,14 @@ cpu_set_t cpus_of(hwloc_topology_t topology, const struct hwloc_obj *object) {
 
 static cpu_set_t find_inside(hwloc_topology_t topology, const cpu_set_t *outer,
                              hwloc_obj_type_t type, unsigned number) {
-    for (hwloc_obj_t each = NULL; (each = hwloc_get_next_obj_by_type(topology, type, each));) {
+    for (hwloc_obj_t each = nullptr; (each = hwloc_get_next_obj_by_type(topology, type, each));) {
         if (each->os_index != number)
             continue;
         const cpu_set_t cpus = cpus_of(topology, each);
         if (cpus_within(&cpus, outer))
             return cpus;
     }
-    return cpus_of(topology, NULL);
+    return cpus_of(topology, nullptr);
 }
 
 cpu_set_t cpus_of_package(hwloc_topology_t topology, unsigned package) {

@@ -4,7 +4,6 @@
 
 #include <hwloc.h>
 #include <sched.h>
-#include <stdbool.h>
 
 int cpus_in_common(const cpu_set_t *a, const cpu_set_t *b);
 bool cpus_within(const cpu_set_t *part, const cpu_set_t *whole);

@@ -7,8 +7,8 @@
 /* Exponents of power from 1 to 4 are tried, in steps of a quarter. */
 enum { STEPS_AN_EXPONENT = 4, LARGEST_EXPONENT = 4 };
 
-static const double LEAST_SPREAD = 1.1;
-static const double ROUNDING = 1e-9;
+static constexpr double LEAST_SPREAD = 1.1;
+static constexpr double ROUNDING = 1e-9;
 
 struct line {
     double intercept, slope, error;
@@ -110,7 +110,7 @@ size_t energy_choose(const struct energy_policy *policy, const struct operating_
 struct operating_point energy_choose_state(const struct energy_policy *policy,
                                            const struct energy_model *model,
                                            const struct ladder *ladder) {
-    struct operating_point points[LADDER_MOST_STATES] = {0};
+    struct operating_point points[LADDER_MOST_STATES] = {};
     for (int state = 0; state < ladder->count; state++)
         points[state] = energy_predict(model, ladder->states[state].hertz);
     return points[energy_choose(policy, points, (size_t)ladder->count)];

@@ -1,8 +1,6 @@
 #ifndef POWER_FOLDER_H
 #define POWER_FOLDER_H
 
-#include <stdbool.h>
-
 /* With those above it, unless it is there already. Sets errno if it fails. */
 bool folder_make(const char *path);
 

@@ -3,14 +3,17 @@
 #include <math.h>
 
 /* The model of power gives way faster to a surprise upwards, which is the one that breaks a cap. */
-static const double RISE_SECONDS = 0.03, FALL_SECONDS = 0.1;
-static const double LARGEST_SURPRISE = 8;
-static const double REPAY_SECONDS = 0.1, LONGEST_OVERDRAFT_SECONDS = 0.5;
-static const double BLIND_SECONDS = 0.2;
+static constexpr double RISE_SECONDS = 0.03;
+static constexpr double FALL_SECONDS = 0.1;
+static constexpr double LARGEST_SURPRISE = 8;
+static constexpr double REPAY_SECONDS = 0.1;
+static constexpr double LONGEST_OVERDRAFT_SECONDS = 0.5;
+static constexpr double BLIND_SECONDS = 0.2;
 
 /* One sample at a lower frequency shows how each entry takes it. They come ever more seldom. */
-static const double PROBE_SPEED = 0.75;
-static const double FIRST_PROBE_SECONDS = 0.25, LAST_PROBE_SECONDS = 16;
+static constexpr double PROBE_SPEED = 0.75;
+static constexpr double FIRST_PROBE_SECONDS = 0.25;
+static constexpr double LAST_PROBE_SECONDS = 16;
 
 struct governor governor_start(const struct ladder *ladder, double max_celsius) {
     const struct setting top = {ladder->count - 1, 1};

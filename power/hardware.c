@@ -5,7 +5,7 @@
 #include <string.h>
 
 bool hardware_find(struct hardware *hardware, struct problem *problem) {
-    *hardware = (struct hardware){0};
+    *hardware = (struct hardware){};
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology))
         return problem_set(problem, "hwloc can't start: %s", strerror(errno));
@@ -28,7 +28,7 @@ void hardware_free(struct hardware *hardware) {
     sensors_free(&hardware->sensors);
     free(hardware->policies);
     free(hardware->zones);
-    *hardware = (struct hardware){0};
+    *hardware = (struct hardware){};
 }
 
 /* Adds a part's processors to those covered, if it bears on the wanted ones. */
@@ -56,7 +56,7 @@ static bool complain_of_sharing(struct problem *problem, const char *folder,
 
 bool hardware_reads_temperature(const struct hardware *hardware, const cpu_set_t *cpus,
                                 struct problem *problem) {
-    cpu_set_t covered = {0};
+    cpu_set_t covered = {};
     for (size_t i = 0; i < hardware->sensors.count; i++) {
         const struct sensor *sensor = &hardware->sensors.at[i];
         if (bears_on(&sensor->cpus, cpus, &covered) && isnan(sensor_celsius(sensor)))
@@ -75,7 +75,7 @@ static bool has_policies(const cpu_set_t *cpus, const cpu_set_t *covered, struct
 
 bool hardware_reads_frequency(const struct hardware *hardware, const cpu_set_t *cpus,
                               struct problem *problem) {
-    cpu_set_t covered = {0};
+    cpu_set_t covered = {};
     for (size_t i = 0; i < hardware->policy_count; i++) {
         const struct policy *policy = &hardware->policies[i];
         if (bears_on(&policy->cpus, cpus, &covered) && isnan(cpufreq_hertz(policy)))
@@ -86,7 +86,7 @@ bool hardware_reads_frequency(const struct hardware *hardware, const cpu_set_t *
 
 bool hardware_sets_frequency(const struct hardware *hardware, const cpu_set_t *cpus,
                              struct problem *problem) {
-    cpu_set_t covered = {0};
+    cpu_set_t covered = {};
     for (size_t i = 0; i < hardware->policy_count; i++) {
         const struct policy *policy = &hardware->policies[i];
         const struct sysfs_path path = cpufreq_ceiling_path(policy);
@@ -109,7 +109,7 @@ static bool has_zones(const cpu_set_t *cpus, const cpu_set_t *covered, struct pr
 
 bool hardware_reads_energy(const struct hardware *hardware, const cpu_set_t *cpus,
                            struct problem *problem) {
-    cpu_set_t covered = {0};
+    cpu_set_t covered = {};
     for (size_t i = 0; i < hardware->zone_count; i++) {
         const struct sysfs_path path = rapl_counter_path(&hardware->zones[i]);
         uint64_t counter;
@@ -121,7 +121,7 @@ bool hardware_reads_energy(const struct hardware *hardware, const cpu_set_t *cpu
 
 bool hardware_limits_power(const struct hardware *hardware, const cpu_set_t *cpus,
                            struct problem *problem) {
-    cpu_set_t covered = {0};
+    cpu_set_t covered = {};
     for (size_t i = 0; i < hardware->zone_count; i++) {
         const struct zone *zone = &hardware->zones[i];
         if (zone->is_memory || !bears_on(&zone->cpus, cpus, &covered))

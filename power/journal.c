@@ -109,7 +109,7 @@ void journal_abandon(void) {
         return;
     /* The signal may have come to another thread, while this one's write is under way. */
     for (int i = 0; i < WRITER_WAITS && journal.writing; i++)
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, nullptr);
     for (const struct claim *claim = journal.claims; claim; claim = claim->next)
         if (!claim->changed || put_back(claim->path.text, claim->original))
             unlinkat(journal.folder, claim->name.text, 0);
@@ -117,7 +117,7 @@ void journal_abandon(void) {
 
 static void on_fatal_signal(int number) {
     journal_abandon();
-    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, nullptr);
     raise(number);
 }
 
@@ -126,8 +126,8 @@ static void swap_handlers(sighandler_t from, sighandler_t to) {
     struct sigaction action = {.sa_handler = to}, present;
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        if (!sigaction(fatal_signals[i], NULL, &present) && present.sa_handler == from)
-            sigaction(fatal_signals[i], &action, NULL);
+        if (!sigaction(fatal_signals[i], nullptr, &present) && present.sa_handler == from)
+            sigaction(fatal_signals[i], &action, nullptr);
 }
 
 static bool open_journal(void) {
@@ -156,19 +156,19 @@ static bool record(struct claim *claim) {
 
 struct claim *journal_claim(const char *path) {
     if (!journal.owner && !open_journal())
-        return NULL;
+        return nullptr;
     struct claim claim = {.next = journal.claims, .name = replaced(path, '/', SLASH)};
     claim.path = replaced(claim.name.text, SLASH, '/');
     for (int tries = 1; (claim.entry = lock_entry(journal.folder, claim.name.text, O_CREAT)) < 0;) {
         if (errno != EWOULDBLOCK || tries++ == LOCK_TRIES)
-            return NULL;
+            return nullptr;
         usleep(LOCK_PAUSE_MICROSECONDS);
     }
     if (!record(&claim)) {
         const int error = errno;
         close(claim.entry);
         errno = error;
-        return NULL;
+        return nullptr;
     }
     struct claim *kept = memcpy(must(malloc(sizeof claim)), &claim, sizeof claim);
     journal.claims = kept;
@@ -206,7 +206,7 @@ void journal_release(void) {
     close(journal.folder);
     journal.owner = 0;
     journal.abandoned = false;
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
 static bool is_setting(const char *path) {
@@ -242,9 +242,9 @@ static void restore_entry(int folder, const char *name, struct restored *count, 
 }
 
 struct restored journal_restore_dead(FILE *log) {
-    struct restored count = {0};
+    struct restored count = {};
     const int folder = open_folder(false);
-    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
+    DIR *listing = folder < 0 ? nullptr : fdopendir(folder);
     if (!listing) {
         count.failed = errno != ENOENT;
         if (count.failed && log)

@@ -4,7 +4,6 @@
 #ifndef POWER_JOURNAL_H
 #define POWER_JOURNAL_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -14,8 +13,8 @@ const char *journal_place(void);
 
 struct claim;
 
-/* Takes charge of a file in /sys, or returns NULL and sets errno: to EWOULDBLOCK if a live process
- * has it. From then on, an exit or a fatal signal puts the original back. */
+/* Takes charge of a file in /sys, or returns nullptr and sets errno: to EWOULDBLOCK if a live
+ * process has it. From then on, an exit or a fatal signal puts the original back. */
 struct claim *journal_claim(const char *path);
 
 /* What the setting was before any job touched it. */
@@ -33,7 +32,7 @@ struct restored {
     int restored, failed, in_use;
 };
 
-/* Puts back what this user's dead jobs have left, and says so on `log` unless that is NULL. */
+/* Puts back what this user's dead jobs have left, and says so on `log` unless that is nullptr. */
 struct restored journal_restore_dead(FILE *log);
 
 #endif

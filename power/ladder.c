@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* Where sleeping is the only control. */
-static const double LOWEST_DUTY = 0.25;
-static const double ROUNDING = 1e-6;
+static constexpr double LOWEST_DUTY = 0.25;
+static constexpr double ROUNDING = 1e-6;
 
 double ladder_top_hertz(const struct ladder *ladder) {
     return ladder->states[ladder->count - 1].hertz;

@@ -19,14 +19,14 @@ static void note_failure(struct log *log) {
 
 struct log *log_open(const char *folder, int process, bool appending) {
     char *path = formatted("%s/chip-%d.csv", folder, process);
-    FILE *file = folder_make(folder) ? fopen(path, appending ? "ae" : "we") : NULL;
+    FILE *file = folder_make(folder) ? fopen(path, appending ? "ae" : "we") : nullptr;
     free(path);
     if (!file)
-        return NULL;
+        return nullptr;
     struct log *log = must(malloc(sizeof *log));
     *log = (struct log){.file = file, .numbers = must(newlocale(LC_ALL_MASK, "C", (locale_t)0))};
     /* A killed rank then leaves whole rows. */
-    setvbuf(file, NULL, _IOLBF, 0);
+    setvbuf(file, nullptr, _IOLBF, 0);
     if (ftell(file) <= 0)
         fputs("time,seconds,celsius,hertz,joules,speed,allowed_watts,cost,vacated,simulated\n",
               file);

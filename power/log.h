@@ -15,7 +15,7 @@ struct log_row {
 
 struct log;
 
-/* Returns NULL and sets errno if it fails. */
+/* Returns nullptr and sets errno if it fails. */
 struct log *log_open(const char *folder, int process, bool appending);
 void log_add(struct log *log, const struct log_row *row);
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Until the first measurement, where no limit hints at the truth. */
-static const double GUESSED_WATTS_A_CPU = 10;
+static constexpr double GUESSED_WATTS_A_CPU = 10;
 
 static struct {
     struct hardware hardware;
@@ -23,9 +23,7 @@ static struct {
 #define EACH_POLICY(item) EACH_OF_CHIP(policy, item, policies, policy_count)
 #define EACH_ZONE(item) EACH_OF_CHIP(zone, item, zones, zone_count)
 
-static bool open_machine(const struct power_options *options, int process,
-                         struct problem *problem) {
-    (void)options, (void)process;
+static bool open_machine(const struct power_options *, int, struct problem *problem) {
     return hardware_find(&machine.hardware, problem);
 }
 
@@ -136,17 +134,17 @@ static double guess_top_watts(void) {
 static void release(void) {
     journal_release();
     EACH_POLICY(policy) {
-        policy->ceiling = NULL;
+        policy->ceiling = nullptr;
     }
     EACH_ZONE(zone) {
-        zone->limit = zone->enabled = NULL;
+        zone->limit = zone->enabled = nullptr;
         zone->counting = false;
     }
 }
 
 static bool take(struct demands demands, const cpu_set_t *cpus, struct chip *chip,
                  struct problem *problem) {
-    *chip = (struct chip){0};
+    *chip = (struct chip){};
     machine.cpus = *cpus;
     machine.joules = 0;
     machine.ladder = (struct ladder){.count = 1};
@@ -189,8 +187,7 @@ static double mean_hertz(void) {
     return count > 0 ? sum / count : NAN;
 }
 
-static struct measurement measure(double seconds, double activity) {
-    (void)seconds, (void)activity;
+static struct measurement measure(double, double) {
     return (struct measurement){hardware_celsius(&machine.hardware, &machine.cpus), mean_hertz(),
                                 take_joules()};
 }

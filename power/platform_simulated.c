@@ -15,8 +15,7 @@ static bool open_machine(const struct power_options *options, int process,
     return simulation_load(&machine.chip, options->simulation, process, problem);
 }
 
-static bool check(struct demands demands, const cpu_set_t *cpus, struct problem *problem) {
-    (void)cpus;
+static bool check(struct demands demands, const cpu_set_t *, struct problem *problem) {
     return !demands.frequency || machine.chip.ladder.count > 1 ||
            problem_set(problem, "--tern-energy needs to set the frequency: give the simulated "
                                 "chips more than one state");
@@ -26,15 +25,12 @@ static double least_watts(void) {
     return machine.chip.silicon * ladder_watts_at(&machine.chip.ladder, LEAST_SPEED);
 }
 
-static void group(struct demands demands, const cpu_set_t *ranks, int count, int *first) {
-    (void)demands, (void)ranks;
+static void group(struct demands, const cpu_set_t *, int count, int *first) {
     for (int rank = 0; rank < count; rank++)
         first[rank] = rank;
 }
 
-static bool take(struct demands demands, const cpu_set_t *cpus, struct chip *chip,
-                 struct problem *problem) {
-    (void)demands, (void)cpus, (void)problem;
+static bool take(struct demands, const cpu_set_t *, struct chip *chip, struct problem *) {
     *chip = (struct chip){.ladder = machine.chip.ladder};
     problem_set(&chip->why_sleeping, "the simulated chip has one state");
     machine.setting = (struct setting){chip->ladder.count - 1, 1};
@@ -51,8 +47,7 @@ static struct measurement measure(double seconds, double activity) {
                                 machine.chip.ladder.states[machine.setting.state].hertz, joules};
 }
 
-static bool apply(struct setting setting, double watts) {
-    (void)watts;
+static bool apply(struct setting setting, double) {
     machine.setting = setting;
     return true;
 }

@@ -4,8 +4,9 @@
 
 enum { LEAST_CALLS = 200, MOST_PASSES = 4 };
 
-static const double SHORTEST_WINDOW = 0.1, LONGEST_WINDOW = 10;
-static const double LARGEST_DRIFT = 1.2;
+static constexpr double SHORTEST_WINDOW = 0.1;
+static constexpr double LONGEST_WINDOW = 10;
+static constexpr double LARGEST_DRIFT = 1.2;
 
 /* The way back mirrors the way down, which cancels a steady drift in the program's pace. */
 double profile_hertz(const struct profile *profile, const struct ladder *ladder) {

@@ -29,7 +29,7 @@ static bool place_package(struct zone *zone, hwloc_topology_t topology, const ch
     zone->package = (unsigned)strtoul(name + strlen("package-"), &rest, 10);
     if (starts_with(rest, "-die-"))
         zone->cpus = cpus_of_part(topology, zone->package, HWLOC_OBJ_DIE,
-                                  (unsigned)strtoul(rest + strlen("-die-"), NULL, 10));
+                                  (unsigned)strtoul(rest + strlen("-die-"), nullptr, 10));
     if (!CPU_COUNT(&zone->cpus))
         zone->cpus = cpus_of_package(topology, zone->package);
     zone->limit_path = find_limit(zone->folder.text);
@@ -97,8 +97,8 @@ bool rapl_claim(struct zone *zone) {
     (void)sysfs_read(enabled.text, &on);
     if (!sysfs_is_writable(zone->limit_path.text))
         return false;
-    zone->enabled = sysfs_is_writable(enabled.text) ? journal_claim(enabled.text) : NULL;
-    zone->limit = on || zone->enabled ? journal_claim(zone->limit_path.text) : NULL;
+    zone->enabled = sysfs_is_writable(enabled.text) ? journal_claim(enabled.text) : nullptr;
+    zone->limit = on || zone->enabled ? journal_claim(zone->limit_path.text) : nullptr;
     return zone->limit;
 }
 

@@ -4,8 +4,8 @@
 
 enum { LEAST_CALLS = 8 };
 
-static const double LEAST_CHANGE = 1.15;
-static const double NOISE = 0.2;
+static constexpr double LEAST_CHANGE = 1.15;
+static constexpr double NOISE = 0.2;
 
 double sensitivity_stretch(double sensitivity, double clock) {
     return 1 + sensitivity * (1 / clock - 1);

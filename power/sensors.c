@@ -8,7 +8,7 @@
 #include <sensors/sensors.h>
 #include <string.h>
 
-static const double HOTTEST_CREDIBLE = 150;
+static constexpr double HOTTEST_CREDIBLE = 150;
 
 struct search {
     hwloc_topology_t topology;
@@ -27,7 +27,7 @@ static bool walk_on(struct walk *walk) {
          (feature = sensors_get_features(walk->chip, &walk->position));) {
         const sensors_subfeature *input =
             sensors_get_subfeature(walk->chip, feature, SENSORS_SUBFEATURE_TEMP_INPUT);
-        char *label = input ? sensors_get_label(walk->chip, feature) : NULL;
+        char *label = input ? sensors_get_label(walk->chip, feature) : nullptr;
         if (!label)
             continue;
         snprintf(walk->label, sizeof walk->label, "%s", label);
@@ -41,7 +41,7 @@ static bool walk_on(struct walk *walk) {
 static bool is_numbered(const char *label, const char *prefix, unsigned *number) {
     if (!starts_with(label, prefix))
         return false;
-    *number = (unsigned)strtoul(label + strlen(prefix), NULL, 10);
+    *number = (unsigned)strtoul(label + strlen(prefix), nullptr, 10);
     return true;
 }
 
@@ -72,7 +72,7 @@ static void add_coretemp(const struct search *search, const sensors_chip_name *c
 /* Nothing names a k10temp's package, but their PCI addresses are in the packages' order. */
 static cpu_set_t cpus_of_k10temp(hwloc_topology_t topology, const sensors_chip_name *chip) {
     int all = 0, earlier = 0, position = 0;
-    for (const sensors_chip_name *other; (other = sensors_get_detected_chips(NULL, &position));)
+    for (const sensors_chip_name *other; (other = sensors_get_detected_chips(nullptr, &position));)
         if (!strcmp(other->prefix, chip->prefix)) {
             all++;
             earlier += other->addr < chip->addr;
@@ -125,8 +125,8 @@ static void keep_closest(struct sensors *sensors) {
 }
 
 void sensors_find(struct sensors *sensors, hwloc_topology_t topology) {
-    *sensors = (struct sensors){0};
-    const int error = sensors_init(NULL);
+    *sensors = (struct sensors){};
+    const int error = sensors_init(nullptr);
     if (error) {
         problem_set(&sensors->lack, "libsensors can't start (%s); check /sys and /etc/sensors.d",
                     sensors_strerror(error));
@@ -137,7 +137,7 @@ void sensors_find(struct sensors *sensors, hwloc_topology_t topology) {
                                 "or k10temp module, which most virtual machines can't");
     const struct search search = {topology, sensors};
     int position = 0;
-    for (const sensors_chip_name *chip; (chip = sensors_get_detected_chips(NULL, &position));)
+    for (const sensors_chip_name *chip; (chip = sensors_get_detected_chips(nullptr, &position));)
         if (!strcmp(chip->prefix, "coretemp"))
             add_coretemp(&search, chip);
         else if (!strcmp(chip->prefix, "k10temp"))
@@ -151,7 +151,7 @@ void sensors_free(struct sensors *sensors) {
     if (sensors->open)
         sensors_cleanup();
     free(sensors->at);
-    *sensors = (struct sensors){0};
+    *sensors = (struct sensors){};
 }
 
 double sensor_celsius(const struct sensor *sensor) {
@@ -162,19 +162,15 @@ double sensor_celsius(const struct sensor *sensor) {
 
 #else
 
-void sensors_find(struct sensors *sensors, hwloc_topology_t topology) {
-    (void)topology;
-    *sensors = (struct sensors){0};
+void sensors_find(struct sensors *sensors, hwloc_topology_t) {
+    *sensors = (struct sensors){};
     problem_set(&sensors->lack, "Tern was built without libsensors; install libsensors-dev or "
                                 "lm_sensors-devel, and build it again");
 }
 
-void sensors_free(struct sensors *sensors) {
-    (void)sensors;
-}
+void sensors_free(struct sensors *) {}
 
-double sensor_celsius(const struct sensor *sensor) {
-    (void)sensor;
+double sensor_celsius(const struct sensor *) {
     return NAN;
 }
 

@@ -7,7 +7,7 @@
 
 enum { LARGEST_FILE = 16 << 20, BUILT_IN_STATES = 7 };
 
-static const double BADLY_COOLED = 3.1;
+static constexpr double BADLY_COOLED = 3.1;
 
 static struct simulation usual_chip(void) {
     struct simulation chip = {.ladder.count = BUILT_IN_STATES,
@@ -154,7 +154,7 @@ static bool read_file(struct simulation *chip, const char *path, int process,
                            "line %d: %s; it must be JSON, in UTF-8 with no byte order mark",
                            error.line, error.text);
     const bool read = read_machine(chip, json, process, problem);
-    chip->entries = read ? json_incref(chip->entries) : NULL;
+    chip->entries = read ? json_incref(chip->entries) : nullptr;
     json_decref(json);
     return read;
 }
@@ -173,7 +173,7 @@ bool simulation_load(struct simulation *simulation, const char *path, int proces
 
 void simulation_free(struct simulation *simulation) {
     json_decref(simulation->entries);
-    simulation->entries = NULL;
+    simulation->entries = nullptr;
 }
 
 double simulation_run(struct simulation *simulation, struct setting setting, double activity,

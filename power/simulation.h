@@ -11,7 +11,7 @@ struct simulation {
     double silicon; /* multiplies the ladder's powers */
     double ambient, degrees_a_watt, time_constant;
     double sensitivity;
-    json_t *entries; /* sensitivities by name, or NULL */
+    json_t *entries; /* sensitivities by name, or nullptr */
     double celsius;
 };
 

@@ -24,11 +24,11 @@ static int compare_paths(const void *a, const void *b) {
 }
 
 struct sysfs_path *sysfs_list(const char *folder, const char *pattern, size_t *count) {
-    struct sysfs_path *paths = NULL;
+    struct sysfs_path *paths = nullptr;
     *count = 0;
     DIR *listing = opendir(folder);
     if (!listing)
-        return NULL;
+        return nullptr;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         if (fnmatch(pattern, entry->d_name, 0))
             continue;

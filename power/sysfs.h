@@ -2,7 +2,6 @@
 #ifndef POWER_SYSFS_H
 #define POWER_SYSFS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-/* NULL for a user with no home. */
+/* nullptr for a user with no home. */
 static char *folder_of(bool simulated) {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     const char *own = simulated ? "tern/energy-simulated" : "tern/energy";
     if (state && *state)
         return formatted("%s/%s", state, own);
-    return home && *home ? formatted("%s/.local/state/%s", home, own) : NULL;
+    return home && *home ? formatted("%s/.local/state/%s", home, own) : nullptr;
 }
 
 bool tag_recall(const char *tag, bool simulated, struct energy_model *model,
@@ -22,7 +22,7 @@ bool tag_recall(const char *tag, bool simulated, struct energy_model *model,
     if (!folder)
         return false;
     char *path = formatted("%s/%s.json", folder, tag);
-    json_t *json = json_load_file(path, 0, NULL);
+    json_t *json = json_load_file(path, 0, nullptr);
     const bool found = energy_model_from_json(json, model);
     if (!found && !access(path, F_OK))
         problem_set(problem, "%s holds no model that can be read", path);

@@ -6,24 +6,29 @@
 #include <math.h>
 
 /* In speed for each degree, and the seconds in which the integral adds as much again. */
-static const double GAIN = 0.08;
-static const double RISE_SECONDS = 3, FALL_SECONDS = 2;
-static const double FIRST_INTEGRAL = 0.35;
-static const double SMOOTHING_SECONDS = 0.12;
+static constexpr double GAIN = 0.08;
+static constexpr double RISE_SECONDS = 3;
+static constexpr double FALL_SECONDS = 2;
+static constexpr double FIRST_INTEGRAL = 0.35;
+static constexpr double SMOOTHING_SECONDS = 0.12;
 /* A late sample counts as no more than this, or one stall would swing the speed. */
-static const double LONGEST_STEP = 0.25;
+static constexpr double LONGEST_STEP = 0.25;
 
 /* A chip that is often idle may run faster, but gives that up as soon as it gets busier. */
-static const double ACTIVITY_SECONDS = 3, LEAST_ACTIVITY = 0.25;
+static constexpr double ACTIVITY_SECONDS = 3;
+static constexpr double LEAST_ACTIVITY = 0.25;
 
 /* Degrees under the limit between which nothing changes. Sensors count in whole degrees. */
-static const double BAND_TOP = 0.5, BAND_BOTTOM = 1.25;
+static constexpr double BAND_TOP = 0.5;
+static constexpr double BAND_BOTTOM = 1.25;
 /* How far this limit may run ahead of another that binds. */
-static const double HEADROOM = 0.1;
+static constexpr double HEADROOM = 0.1;
 
-static const double BLIND_SECONDS = 0.2, HOT_SECONDS = 1;
-static const double COOL_DEGREES = 8;
-static const double SHORTEST_VACATION = 2, LONGEST_VACATION = 300;
+static constexpr double BLIND_SECONDS = 0.2;
+static constexpr double HOT_SECONDS = 1;
+static constexpr double COOL_DEGREES = 8;
+static constexpr double SHORTEST_VACATION = 2;
+static constexpr double LONGEST_VACATION = 300;
 
 struct thermal thermal_start(double limit, double lowest) {
     return (struct thermal){.limit = limit,

@@ -2,8 +2,6 @@
 #ifndef POWER_THERMAL_H
 #define POWER_THERMAL_H
 
-#include <stdbool.h>
-
 struct thermal {
     double limit;
     double lowest; /* a chip that is too hot at this speed is not worth using */

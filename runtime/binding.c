@@ -16,7 +16,7 @@ struct group {
 };
 
 static struct group own_group(const cpu_set_t *sets) {
-    struct group group = {0};
+    struct group group = {};
     for (int seat = 0; seat < world.seats; seat++) {
         const bool same = CPU_EQUAL(&sets[seat], &given);
         group.size += same;

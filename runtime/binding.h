@@ -2,8 +2,6 @@
 #ifndef RUNTIME_BINDING_H
 #define RUNTIME_BINDING_H
 
-#include <stdbool.h>
-
 /* Collective. Returns whether some ranks of this host have to share a processor. */
 bool binding_open(bool bind);
 

@@ -79,7 +79,7 @@ void chaos_inspect(struct object *object) {
     for (size_t at = 0; at < type->size && !chaos.warned[type->id]; at += WORD) {
         if (!is_lost(object_state(object), at, type->size))
             continue;
-        struct text name = {0};
+        struct text name = {};
         object_describe(&name, object);
         (void)fprintf(stderr,
                       "tern: chaos: %s lost the value at byte %zu of struct %s when it was packed "

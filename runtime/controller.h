@@ -15,7 +15,7 @@
 
 #include <jansson.h>
 
-/* Any hook may be NULL.
+/* Any hook may be nullptr.
  *
  * A rank is a process that isn't masked. So after a mask tern_rank and tern_ranks differ, and
  * another process may be the root, which is rank 0. A controller sees that as it sees a new
@@ -30,16 +30,17 @@ struct controller {
     void (*restore)(bool *restored);
     /* On every rank, in a pause, so they can be collective. No hook below is called before `start`
      * or after `stop`, except `fit`, `doze` and the last three. Every rank gets what the root last
-     * saved, or NULL; the value is on loan. Notes that are on their way at a `stop` may be lost. */
+     * saved, or nullptr; the value is on loan. Notes that are on their way at a `stop` may be lost.
+     */
     void (*start)(const json_t *saved);
     void (*stop)(void);
     /* Likewise, for each checkpoint and before each `stop`. The root returns a new value, which
-     * should be small, or NULL. */
+     * should be small, or nullptr. */
     json_t *(*save)(void);
     /* On the root: an event, on loan; see controller_announce. */
     void (*hear)(const json_t *event);
-    /* On the root: a request from the job's socket. Returns a new answer, or NULL if the request is
-     * not this controller's. After JSON's null, controller_answer is to follow. */
+    /* On the root: a request from the job's socket. Returns a new answer, or nullptr if the request
+     * is not this controller's. After JSON's null, controller_answer is to follow. */
     json_t *(*answer)(const json_t *request);
     /* On the root: whether something is under way that a mask has to wait for. */
     bool (*is_busy)(void);
@@ -65,7 +66,7 @@ struct controller {
     void (*close)(void);
 };
 
-/* The table of controllers, in the order in which they act. NULL ends it. */
+/* The table of controllers, in the order in which they act. nullptr ends it. */
 extern const struct controller *const controllers[];
 
 /* From the root: pause at once, or with `at_marks` let objects first get to their next step mark.
@@ -91,8 +92,9 @@ void controller_send(const struct controller *from, int rank, const void *head, 
                      const void *bytes, size_t size);
 
 /* From the root: tells all controllers, and the job's subscribers, what has happened. Takes the
- * details over; they may be NULL. docs/protocol.md lists the kinds. The event is the details with
- * "event": kind, "time" since the job began, "seconds" that it held the program up, and "reason".
+ * details over; they may be nullptr. docs/protocol.md lists the kinds. The event is the details
+ * with "event": kind, "time" since the job began, "seconds" that it held the program up, and
+ * "reason".
  */
 void controller_announce(const char *kind, double time, double seconds, const char *reason,
                          json_t *details);

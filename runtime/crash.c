@@ -33,7 +33,7 @@ static void say(const struct text *line) {
 
 #ifdef TERN_WITHOUT_UNWIND
 static void say_backtrace(void) {
-    struct text line = {0};
+    struct text line = {};
     text_add(&line, "  no backtrace: this Tern was built without libunwind\n");
     say(&line);
 }
@@ -52,7 +52,7 @@ static void say_backtrace(void) {
         char name[200] = "?";
         unw_word_t offset = 0;
         (void)unw_get_proc_name(&frame, name, sizeof name, &offset);
-        struct text line = {0};
+        struct text line = {};
         text_add(&line, "  #%d %s+0x%lx\n", depth++, name, (unsigned long)offset);
         say(&line);
     }
@@ -61,13 +61,12 @@ static void say_backtrace(void) {
 
 static void restore_handlers(void) {
     for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i].number, &earlier[i], NULL);
+        sigaction(signals[i].number, &earlier[i], nullptr);
 }
 
-static void on_crash(int number, siginfo_t *info, void *registers) {
-    (void)registers;
+static void on_crash(int number, siginfo_t *info, void *) {
     restore_handlers();
-    struct text line = {0};
+    struct text line = {};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (signals[i].number == number)
             text_add(&line,
@@ -88,10 +87,9 @@ static void on_crash(int number, siginfo_t *info, void *registers) {
 }
 
 /* MPI calls exit too when a peer dies, which is no decision of the program's. */
-static void on_exit_call(int status, void *unused) {
-    (void)unused;
+static void on_exit_call(int status, void *) {
     if (handed_back || (context & (IN_SENDER | IN_HOOK) && !batches.calling)) {
-        (void)fflush(NULL);
+        (void)fflush(nullptr);
         CONTROLLERS_EACH(failed, (status & UINT8_MAX));
     }
 }
@@ -99,7 +97,7 @@ static void on_exit_call(int status, void *unused) {
 void crash_open(void) {
     static bool watching;
     if (!watching)
-        watching = !on_exit(on_exit_call, NULL);
+        watching = !on_exit(on_exit_call, nullptr);
     /* A stack overflow leaves no stack to report on. */
     static char stack[STACK_BYTES];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &earlier_stack);
@@ -114,5 +112,5 @@ void crash_hand_back(void) {
 
 void crash_close(void) {
     restore_handlers();
-    sigaltstack(&earlier_stack, NULL);
+    sigaltstack(&earlier_stack, nullptr);
 }

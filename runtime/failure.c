@@ -38,10 +38,10 @@ static void pass_death_on(void) {
         post_to_process(child, (struct msg){.kind = MSG_DIE}, NO_META, NO_PAYLOAD);
 }
 
-static _Noreturn void die(void) {
+[[noreturn]] static void die(void) {
     failure.reported = true;
     outputs_commit_all();
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     CONTROLLERS_EACH(failed, (1));
     pass_death_on();
     while (transport.congested.count && wait_a_little())
@@ -52,7 +52,7 @@ static _Noreturn void die(void) {
     world_abort();
 }
 
-static _Noreturn void report(const char *line) {
+[[noreturn]] static void report(const char *line) {
     (void)fflush(stdout);
     (void)fprintf(stderr, "%s\n", line);
     failure.reported = true;
@@ -69,13 +69,13 @@ void failure_receive(const struct msg *m) {
 }
 
 /* Only the first process prints, since many ranks tend to meet the same error. */
-static _Noreturn void end_job(const struct text *line) {
+[[noreturn]] static void end_job(const struct text *line) {
     if (context != OUTSIDE && !failure.deadline) {
         stop_working();
         if (world.process == 0)
             report(line->chars);
         post_to_process(0, (struct msg){.kind = MSG_FAILED}, NO_META,
-                        (struct payload){line->chars, line->length + 1, NULL});
+                        (struct payload){line->chars, line->length + 1, nullptr});
         while (wait_a_little())
             ;
     }
@@ -103,7 +103,7 @@ void failure_add_place(struct text *text) {
 }
 
 void fail(const char *format, ...) {
-    struct text line = {0};
+    struct text line = {};
     va_list arguments;
     va_start(arguments, format);
     text_add(&line, "tern: ");
@@ -114,7 +114,7 @@ void fail(const char *format, ...) {
 }
 
 void tern_fail(const char *format, ...) {
-    struct text line = {0};
+    struct text line = {};
     va_list arguments;
     va_start(arguments, format);
     text_add(&line, "%s: ", program_invocation_short_name);

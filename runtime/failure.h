@@ -7,7 +7,7 @@
 struct msg;
 
 /* Adds which object and entry were running, if any. */
-_Noreturn COLD PRINTF(1) void fail(const char *format, ...);
+[[noreturn]] COLD PRINTF(1) void fail(const char *format, ...);
 
 /* Adds " (in ENTRY of OBJECT, on rank R)", or as much of it as applies. */
 void failure_add_place(struct text *text);

@@ -30,7 +30,7 @@ static struct {
 
 /* Rank 0's options hold, since a launcher may not pass the environment on to other hosts. */
 static void agree_on_options(int argc, char **argv) {
-    struct text problem = {0};
+    struct text problem = {};
     job.argc = argc;
     job.argv = memory_zeroed((size_t)argc + 1, sizeof *job.argv);
     for (int i = 0; i < argc; i++)
@@ -50,7 +50,7 @@ static void agree_on_options(int argc, char **argv) {
 }
 
 static void agree_on_program(void) {
-    struct text problem = {0};
+    struct text problem = {};
     registry_open(&problem);
     uint64_t first_ranks = registry.fingerprint;
     world_share(&first_ranks, sizeof first_ranks);
@@ -84,7 +84,7 @@ static void open_job(int communicator, int argc, char **argv, bool embedded) {
     job.open = true;
     context = BETWEEN_RUNS;
 
-    struct text problem = {0};
+    struct text problem = {};
     CONTROLLERS_EACH(open, (options, &problem));
     world_agree(&problem);
     CONTROLLERS_EACH(begin, (&problem));
@@ -129,7 +129,7 @@ int tern_run(tern_start *start) {
     if (world.rank == ROOT && start && !restored)
         run_start_callback(start);
     /* The first follows the configuration down the tree; after the second, all ranks have it. */
-    collective_share(NULL, 0);
+    collective_share(nullptr, 0);
     collective_meet();
     quiet_restart();
 
@@ -149,7 +149,7 @@ int tern_run(tern_start *start) {
 void tern_close(void) {
     require_between_runs("tern_close");
     CONTROLLERS_EACH(close, ());
-    controllers_keep(NULL);
+    controllers_keep(nullptr);
     outputs_close();
     crash_open();
     collections_close();
@@ -195,7 +195,7 @@ int tern_main(int argc, char **argv, tern_start *start) {
     open_job(everyone, argc, argv, false);
     const int status = tern_run(start);
     tern_close();
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     world_finish();
     crash_hand_back();
     return status;

@@ -86,7 +86,7 @@ static const struct flag main_flags[] = {
      "the most serialised state that balancing may put on a rank; default no limit"},
     {"tern-lb-dump", "DIR", set_lb_dump, "a directory",
      "write the loads at each balancing step and at the end, for tern replay"},
-    {"tern-lb-log", NULL, set_lb_log, "0 or 1",
+    {"tern-lb-log", nullptr, set_lb_log, "0 or 1",
      "print each balancing decision, its reason and its gain, on standard error"},
     {"tern-checkpoint", "auto|off|SECONDS", set_checkpoint, "auto, off, or seconds from 0.001 up",
      "how often to checkpoint, under tern run or with a directory; default auto"},
@@ -110,13 +110,13 @@ static const struct flag last_flags[] = {
      "auto (default) divides the given cores among a host's ranks, if there are enough"},
     {"tern-counter-start", "N", set_counter_start, "a number from 0 to 2^38",
      "start Tern's own counters at N, to test large counts"},
-    {"tern-help", NULL, set_help, "0 or 1", "print this and exit"},
+    {"tern-help", nullptr, set_help, "0 or 1", "print this and exit"},
     {0},
 };
 
 enum { MOST_FLAGS = 64 };
 
-/* NULL past the last. */
+/* nullptr past the last. */
 static const struct flag *flag_at(size_t position) {
     static const struct flag *const lists[] = {main_flags, power_flags, report_flags, tuning_flags,
                                                last_flags};
@@ -124,7 +124,7 @@ static const struct flag *flag_at(size_t position) {
         for (const struct flag *flag = lists[i]; flag->name; flag++)
             if (!position--)
                 return flag;
-    return NULL;
+    return nullptr;
 }
 
 /* Spaces and line ends creep into job scripts. */
@@ -156,11 +156,11 @@ static void read_environment(struct options *options, struct text *problem) {
 
 /* Reads the flag in words[1], and returns how many words it took. */
 static int read_flag(struct options *options, int count, char **words, struct text *problem) {
-    struct option known[MOST_FLAGS + 1] = {0};
+    struct option known[MOST_FLAGS + 1] = {};
     const struct flag *flag;
     for (size_t i = 0; i < MOST_FLAGS && (flag = flag_at(i)); i++)
         known[i] = (struct option){flag->name, flag->value ? required_argument : optional_argument,
-                                   NULL, 0};
+                                   nullptr, 0};
     int index = 0;
     optind = 0;
     const int found = getopt_long(count, words, "+:", known, &index);
@@ -193,7 +193,7 @@ void options_read(struct options *options, int *argc, char **argv, struct text *
         else
             argv[kept++] = argv[at++];
     }
-    argv[kept] = NULL;
+    argv[kept] = nullptr;
     *argc = kept;
     options->lb_is_variable = !strcmp(options->lb, before_flags.lb);
 }

@@ -9,7 +9,6 @@
 #include "runtime/options/tuning.h"
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -18,10 +18,10 @@ void post_to_process(int process, struct msg head, struct meta meta, struct payl
 void post_down(struct msg head, struct meta meta, struct payload payload) {
     const int children = tree_children();
     /* One copy of a large payload then serves all the children on this host. */
-    struct blob *copy = NULL;
+    struct blob *copy = nullptr;
     if (children > 1 && payload.size > MSG_INLINE && transport_shares_with(tree_first_child())) {
         copy = msg_blob_for((struct payload){payload.bytes, payload.size,
-                                             blob_is_shared(payload.blob) ? payload.blob : NULL},
+                                             blob_is_shared(payload.blob) ? payload.blob : nullptr},
                             true);
         payload = (struct payload){blob_bytes(copy), payload.size, copy};
     }

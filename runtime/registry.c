@@ -88,7 +88,7 @@ static void sort_by_name(const void **declarations, size_t count, const char *ki
             (count)++;                                                                    \
         (array) = memory_zeroed((count), sizeof *(array));                                \
         size_t at = (skip);                                                               \
-        for (__typeof__(list) each = (list); each; each = each->next)                     \
+        for (typeof(list) each = (list); each; each = each->next)                         \
             (array)[at++] = each;                                                         \
         sort_by_name((const void **)(array) + (skip), (count) - (skip), (kind), problem); \
     } while (0)
@@ -153,7 +153,7 @@ const void *registry_find(const void *declarations, size_t first, size_t count, 
     for (size_t i = first; i < count; i++)
         if (!strcmp(name_of(each[i]), name))
             return each[i];
-    return NULL;
+    return nullptr;
 }
 
 uint64_t registry_name_entry(const tern_entry_ *entry) {

@@ -26,12 +26,12 @@ extern HIDDEN struct registry registry;
 void registry_open(struct text *problem);
 void registry_close(void);
 
-/* Looks in one of the arrays above, from position `first` on. NULL if none has the name. */
+/* Looks in one of the arrays above, from position `first` on. nullptr if none has the name. */
 const void *registry_find(const void *declarations, size_t first, size_t count, const char *name);
 
 /* Names an entry in a way that survives a rebuild. */
 uint64_t registry_name_entry(const tern_entry_ *entry);
-/* NULL if there is none. */
+/* nullptr if there is none. */
 const tern_entry_ *registry_named_entry(uint64_t name);
 
 #endif

@@ -1,12 +1,12 @@
 #include "runtime/runtime.h"
 
 struct runtime rt;
-_Thread_local enum context context __attribute__((tls_model("initial-exec")));
+thread_local enum context context __attribute__((tls_model("initial-exec")));
 
 void refuse_context(const char *call, unsigned allowed) {
     static const char *const places[] = {"the start callback", "a handler", "a task",
                                          "a serialise function or hook"};
-    struct text where = {0};
+    struct text where = {};
     for (unsigned i = 0; i < COUNT_OF(places); i++)
         if (allowed & 1U << i)
             text_add(&where, "%s%s",

@@ -54,9 +54,9 @@ struct runtime {
 };
 
 extern HIDDEN struct runtime rt;
-extern HIDDEN _Thread_local enum context context __attribute__((tls_model("initial-exec")));
+extern HIDDEN thread_local enum context context __attribute__((tls_model("initial-exec")));
 
-_Noreturn COLD void refuse_context(const char *call, unsigned allowed);
+[[noreturn]] COLD void refuse_context(const char *call, unsigned allowed);
 
 HOT void require_context(const char *call, unsigned allowed) {
     if (unlikely(!(context & allowed)))

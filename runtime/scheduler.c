@@ -216,7 +216,7 @@ bool scheduler_poll(void) {
 void scheduler_wait(struct backoff *backoff) {
     const uint64_t handled = queue_count(&rt.system);
     if (scheduler_poll() || handled) {
-        *backoff = (struct backoff){0};
+        *backoff = (struct backoff){};
     } else if (!scheduler.housekeeping) {
         if (!backoff->since)
             backoff->since = clock_ticks();
@@ -226,12 +226,12 @@ void scheduler_wait(struct backoff *backoff) {
 }
 
 void scheduler_await_room(int rank) {
-    for (struct backoff backoff = {0}; transport_congested(rank);)
+    for (struct backoff backoff = {}; transport_congested(rank);)
         scheduler_wait(&backoff);
 }
 
 void scheduler_await_sent(void) {
-    for (struct backoff backoff = {0}; transport_busy();)
+    for (struct backoff backoff = {}; transport_busy();)
         scheduler_wait(&backoff);
 }
 
@@ -277,7 +277,7 @@ static void keep_house(void) {
 }
 
 void scheduler_run(void) {
-    struct backoff backoff = {0};
+    struct backoff backoff = {};
     handle_own_system_messages();
     while (rt.mode == MODE_RUNNING) {
         bool active = false;
@@ -294,7 +294,7 @@ void scheduler_run(void) {
         if (unlikely(rt.now >= MIN_OF(scheduler.next_tick, next_duty())) && rt.mode == MODE_RUNNING)
             keep_house();
         if (active) {
-            backoff = (struct backoff){0};
+            backoff = (struct backoff){};
         } else if (!has_work() && rt.mode == MODE_RUNNING) {
             if (!backoff.since)
                 backoff.since = rt.now;

@@ -4,8 +4,6 @@
 
 #include "runtime/backoff.h"
 
-#include <stdbool.h>
-
 /* Returns when a pause is due. */
 void scheduler_run(void);
 

@@ -30,6 +30,6 @@ endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
-  get_filename_component(folder ${suite} DIRECTORY)
+  cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()

@@ -21,7 +21,7 @@ static const struct command {
     {"sched", "run a queue of jobs that shrink and grow, or replay a workload trace", sched_main},
     {"power", "show what this host can measure and control, or cap a job's power", power_main},
     {"report", "summarise or draw a job's report or trace", report_main},
-    {"agent", NULL, agent_main},
+    {"agent", nullptr, agent_main},
     {"replay", "try load-balancing strategies on recorded or synthetic loads", replay_main},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };

@@ -24,7 +24,7 @@ static void explain(int option, const char *word, struct problem *problem) {
 int option_next(const char *command, int argc, char **argv, const char *letters,
                 const struct option *known, struct problem *problem) {
     const int index_before = optind;
-    const int option = getopt_long(argc, argv, letters, known, NULL);
+    const int option = getopt_long(argc, argv, letters, known, nullptr);
     if (option != ':' && option != BAD_OPTION)
         return option;
     explain(option, word_at_fault(argv, index_before), problem);

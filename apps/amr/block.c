@@ -10,8 +10,8 @@
 enum { REGRID_STEPS = 8, PROGRESS_STEPS = 32 };
 
 /* By the range of a block's values. The gap between the two keeps blocks from flickering. */
-static const double SPLIT_ABOVE = 1e-3;
-static const double MERGE_BELOW = 1e-4;
+static constexpr double SPLIT_ABOVE = 1e-3;
+static constexpr double MERGE_BELOW = 1e-4;
 
 /* Where a block is in the run. New blocks carry on from where their makers were. */
 struct clock {

@@ -64,7 +64,7 @@ static void monitor_checksum(struct monitor *m, const uint64_t *checksum) {
 static void start(int argc, char **argv) {
     int64_t steps = 0;
     int64_t levels = 0;
-    const char *series = NULL;
+    const char *series = nullptr;
     const app_option options[] = {
         {"steps", "T", "time steps; the front moves half a finest cell in each", "1000",
          .integer = &steps, .min = 0, .max = 1000000000},

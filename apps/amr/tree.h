@@ -2,7 +2,6 @@
 #ifndef AMR_TREE_H
 #define AMR_TREE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Level 0 is a grid of ROOTS x ROOTS nodes, ROOT_DEPTH splits below the whole square. */

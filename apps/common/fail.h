@@ -3,6 +3,6 @@
 
 /* Ends the job with one message. In a Tern app it is tern_fail; a plain MPI program that shares
  * this folder's code defines its own. */
-__attribute__((noreturn, format(printf, 1, 2))) void app_fail(const char *format, ...);
+[[noreturn]] __attribute__((format(printf, 1, 2))) void app_fail(const char *format, ...);
 
 #endif

@@ -15,7 +15,7 @@ void *app_allocate(size_t count, size_t size) {
 }
 
 static double positive_or(const char *text, double otherwise) {
-    const double value = text ? strtod(text, NULL) : 0;
+    const double value = text ? strtod(text, nullptr) : 0;
     return value > 0 ? value : otherwise;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* calloc that never returns NULL. */
+/* calloc that never returns nullptr. */
 __attribute__((returns_nonnull)) void *app_allocate(size_t count, size_t size);
 
 /* Fails unless this host can hold its share of `bytes` spread evenly over `ranks`. `advice` says

@@ -13,13 +13,13 @@
 /* What getopt_long returns for --help and for the table's rows: clear of any letter. */
 enum { HELP = 256, FIRST_ROW };
 
-/* Returns what follows the integer and its spaces, or NULL unless there is one within range. */
+/* Returns what follows the integer and its spaces, or nullptr unless there is one within range. */
 static const char *read_integer(const app_option *option, const char *text, int64_t *value) {
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *value = strtoll(text, &end, 10);
     if (end == text || errno != 0 || *value < option->min || *value > option->max)
-        return NULL;
+        return nullptr;
     while (isspace((unsigned char)*end))
         end++;
     return end;
@@ -32,8 +32,8 @@ static void set(const app_option *option, const char *text) {
     }
     const char *rest = read_integer(option, text, option->pair ? option->pair : option->integer);
     if (rest && option->pair)
-        rest =
-            *rest == 'x' || *rest == 'X' ? read_integer(option, rest + 1, option->pair + 1) : NULL;
+        rest = *rest == 'x' || *rest == 'X' ? read_integer(option, rest + 1, option->pair + 1)
+                                            : nullptr;
     if (!rest || *rest != '\0')
         app_fail("%s%s needs %s from %" PRId64 " to %" PRId64 ", not '%s'",
                  option->name ? "--" : "", option->name ? option->name : option->value,
@@ -58,7 +58,7 @@ static const app_option *find_operand(const app_option *options, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (!options[i].name)
             return &options[i];
-    return NULL;
+    return nullptr;
 }
 
 static void print_help(const char *summary, const app_option *options, size_t count) {
@@ -75,10 +75,11 @@ static void print_help(const char *summary, const app_option *options, size_t co
 static struct option *getopt_table(const app_option *options, size_t count) {
     struct option *table = app_allocate(count + 2, sizeof *table);
     struct option *next = table;
-    *next++ = (struct option){"help", no_argument, NULL, HELP};
+    *next++ = (struct option){"help", no_argument, nullptr, HELP};
     for (size_t i = 0; i < count; i++)
         if (options[i].name)
-            *next++ = (struct option){options[i].name, required_argument, NULL, FIRST_ROW + (int)i};
+            *next++ =
+                (struct option){options[i].name, required_argument, nullptr, FIRST_ROW + (int)i};
     return table;
 }
 
@@ -86,7 +87,7 @@ static bool read_flags(int argc, char **argv, const app_option *options, size_t 
     struct option *table = getopt_table(options, count);
     int found = 0;
     optind = 0;
-    while ((found = getopt_long(argc, argv, ":h", table, NULL)) >= FIRST_ROW)
+    while ((found = getopt_long(argc, argv, ":h", table, nullptr)) >= FIRST_ROW)
         set(&options[found - FIRST_ROW], optarg);
     free(table);
 

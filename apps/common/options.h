@@ -2,15 +2,14 @@
 #ifndef APP_OPTIONS_H
 #define APP_OPTIONS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct app_option {
-    const char *name;   /* without the dashes; NULL for the one operand, such as a file */
+    const char *name;   /* without the dashes; nullptr for the one operand, such as a file */
     const char *value;  /* what --help calls the value */
     const char *help;   /* one line */
-    const char *preset; /* the default, as a user would type it; NULL leaves the target alone */
+    const char *preset; /* the default, as a user would type it; nullptr leaves the target alone */
     /* The target. Set exactly one. */
     int64_t *integer;
     int64_t *pair; /* two integers, typed as XxY */

@@ -17,12 +17,12 @@ static long inspect(long process, bool *is_launcher) {
     FILE *file = fopen(text, "re");
     if (!file)
         return 0;
-    const char *name_end = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+    const char *name_end = fgets(text, sizeof text, file) ? strrchr(text, ')') : nullptr;
     (void)fclose(file);
     if (!name_end)
         return 0;
     *is_launcher = fnmatch("* (@(mpirun|mpiexec|orterun|prterun)*", text, FNM_EXTMATCH) == 0;
-    return strtol(name_end + strlen(") S"), NULL, 10);
+    return strtol(name_end + strlen(") S"), nullptr, 10);
 }
 
 static bool writes_to_terminal(long process) {

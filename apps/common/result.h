@@ -2,7 +2,6 @@
 #ifndef APP_RESULT_H
 #define APP_RESULT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

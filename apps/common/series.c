@@ -43,23 +43,19 @@ static void recorder_await(struct recorder *recorder) {
 }
 
 /* Results may overtake each other. Tagged with their step, they wait for their turn. */
-static void recorder_take(struct recorder *recorder, const double *sums, size_t count) {
-    (void)recorder;
+static void recorder_take(struct recorder *, const double *sums, size_t count) {
     tern_send_tagged_array(recorder_write, tern_self(), llround(sums[STEP] / sums[MEMBERS]), sums,
                            count);
 }
 
-static void recorder_write(struct recorder *recorder, const double *const sums[],
-                           const size_t counts[], size_t n) {
-    (void)counts, (void)n;
+static void recorder_write(struct recorder *recorder, const double *const sums[], const size_t[],
+                           size_t) {
     tern_output(series_path, "%" PRId64 ",%.17g,%.17g\n", ++recorder->written,
                 sums[0][FIRST_COLUMN], sums[0][FIRST_COLUMN + 1]);
     recorder_await(recorder);
 }
 
-static void recorder_end(struct recorder *recorder, const struct ending *const endings[],
-                         size_t n) {
-    (void)recorder, (void)n;
+static void recorder_end(struct recorder *, const struct ending *const endings[], size_t) {
     app_finish(endings[0]->verified, endings[0]->checksum, endings[0]->seconds);
 }
 
@@ -73,7 +69,7 @@ void series_open(const char *path, const char *columns, int64_t steps) {
 }
 
 bool series_is_open(void) {
-    return series != NULL;
+    return series != nullptr;
 }
 
 void series_add(int64_t step, const double terms[SERIES_COLUMNS]) {

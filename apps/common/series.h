@@ -10,9 +10,9 @@ enum { SERIES_COLUMNS = 2 };
 
 /* A row of an options table. */
 #define SERIES_OPTION(path) \
-    { "series", "FILE", "write a line a step to this file", NULL, .text = (path) }
+    {"series", "FILE", "write a line a step to this file", nullptr, .text = (path)}
 
-/* In the start callback. `path` may be NULL. `columns` names them, with a comma between. */
+/* In the start callback. `path` may be nullptr. `columns` names them, with a comma between. */
 void series_open(const char *path, const char *columns, int64_t steps);
 
 bool series_is_open(void);

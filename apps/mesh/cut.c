@@ -3,7 +3,6 @@
 #include "common/fail.h"
 #include "common/memory.h"
 
-#include <assert.h>
 #include <metis.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,8 +24,9 @@ static void assign_by_metis(const struct graph *graph, int32_t parts, int32_t *o
     for (int tries = 0; tries < 2 && status == METIS_ERROR; tries++) {
         if (tries)
             raise(SIGTERM);
-        status = METIS_PartGraphRecursive(&vertices, &constraints, graph->first, neighbours, NULL,
-                                          NULL, NULL, &parts, NULL, NULL, NULL, &edges_cut, owner);
+        status = METIS_PartGraphRecursive(&vertices, &constraints, graph->first, neighbours,
+                                          nullptr, nullptr, nullptr, &parts, nullptr, nullptr,
+                                          nullptr, &edges_cut, owner);
     }
     free(neighbours);
     if (status != METIS_OK)

@@ -81,5 +81,5 @@ void domain_free(struct domain *domain) {
     free(domain->vertices);
     free(domain->links);
     free(domain->values);
-    *domain = (struct domain){0};
+    *domain = (struct domain){};
 }

@@ -34,5 +34,5 @@ void graph_free(struct graph *graph) {
     free(graph->first);
     free(graph->weight);
     free(graph->arcs);
-    *graph = (struct graph){0};
+    *graph = (struct graph){};
 }

@@ -2,7 +2,6 @@
 #ifndef MESH_GRAPH_H
 #define MESH_GRAPH_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum {

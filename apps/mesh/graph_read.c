@@ -118,7 +118,7 @@ static bool read_number(struct reader *r, const char *what, int64_t least, int64
         word[i] = (char)r->next;
         advance(r);
     }
-    char *end = NULL;
+    char *end = nullptr;
     *number = strtoll(word, &end, 10); /* saturates, far beyond any `most` */
     if (*end)
         return refuse(r, r->line, "%s must be a whole number, not '%s'", what, word);
@@ -280,7 +280,7 @@ static bool check_edges(struct reader *r) {
 }
 
 bool graph_read(struct graph *graph, const char *path, char error[GRAPH_ERROR_SIZE]) {
-    *graph = (struct graph){0};
+    *graph = (struct graph){};
     error[0] = '\0';
     struct reader r = {
         .path = path, .error = error, .file = fopen(path, "rb"), .line = 1, .graph = graph};

@@ -30,8 +30,7 @@ static void monitor_progress(struct monitor *m, const int64_t *step) {
         app_progress("step", *step, settings->steps);
 }
 
-static void monitor_finish(struct monitor *m, const uint64_t *totals, size_t count) {
-    (void)count;
+static void monitor_finish(struct monitor *m, const uint64_t *totals, size_t) {
     m->finished = true;
     app_progress("step", settings->steps, settings->steps);
     printf("vertices: %" PRIu64 "\nsame as serial: %" PRIu64 "\n", m->vertices, totals[MATCHES]);
@@ -57,11 +56,11 @@ static void run_serially(struct domain *whole, int64_t steps) {
 }
 
 static void start(int argc, char **argv) {
-    const char *path = NULL;
+    const char *path = nullptr;
     int64_t parts = 0;
     int64_t steps = 0;
     const app_option options[] = {
-        {NULL, "FILE.graph",
+        {nullptr, "FILE.graph",
          "a METIS graph of up to 10^9 vertices and 10^9 edges; by default a generated mesh",
          .text = &path},
         {"parts", "N", "objects to cut it into", "64", .integer = &parts, .min = 1,

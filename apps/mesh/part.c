@@ -65,8 +65,7 @@ void parts_create(const struct cut *cut, int32_t count, const double *expected) 
     }
 }
 
-static void part_await_piece(struct part *p) {
-    (void)p;
+static void part_await_piece(struct part *) {
     tern_expect(part_take_piece, 0, ARRAYS);
 }
 
@@ -75,8 +74,7 @@ static void *copy(const char *bytes, size_t size) {
 }
 
 static void part_take_piece(struct part *p, const char *const arrays[], const size_t sizes[],
-                            size_t n) {
-    (void)n;
+                            size_t) {
     struct domain *domain = &p->piece.domain;
     memcpy(&domain->value_count, arrays[VALUE_COUNT], sizeof domain->value_count);
     domain->vertex_count = sizes[VERTICES] / sizeof *domain->vertices;
@@ -100,7 +98,7 @@ static uint64_t bits_of(double value) {
 
 static void report(const struct part *p) {
     const struct domain *domain = &p->piece.domain;
-    uint64_t totals[TOTALS] = {0};
+    uint64_t totals[TOTALS] = {};
     for (size_t v = 0; v < domain->vertex_count; v++) {
         const uint64_t bits = bits_of(domain->values[v]);
         totals[MATCHES] += bits == bits_of(p->expected[v]);

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -74,7 +73,7 @@ static const struct kind {
     const char *form;
 } kinds[KINDS] = {
     [GEOMETRIC] = {"geometric", 1, geometric_valid, geometric_mean, "geometric:RHO with RHO >= 0"},
-    [SINUSOIDAL] = {"sinusoidal", 0, NULL, sinusoidal_mean, "sinusoidal with no parameters"},
+    [SINUSOIDAL] = {"sinusoidal", 0, nullptr, sinusoidal_mean, "sinusoidal with no parameters"},
     [LINEAR] = {"linear", 2, linear_valid, linear_mean,
                 "linear:A,B with B >= 0 and B >= A, not both 0"},
     [PATCH] = {"patch", 4, patch_valid, patch_mean,
@@ -93,7 +92,7 @@ static bool read_parameters(const char *text, int count, double *parameter) {
         text = skip_spaces(text);
         if (*text++ != (i == 0 ? ':' : ','))
             return false;
-        char *end = NULL;
+        char *end = nullptr;
         parameter[i] = strtod(text, &end);
         if (end == text)
             return false;
@@ -123,9 +122,9 @@ struct distribution distribution_parse(const char *text, int64_t side, int64_t p
 }
 
 /* One linear congruential sequence serves the whole grid: two values a cell, column by column. */
-static const uint64_t SEED = 27182818285U;
-static const uint64_t MULTIPLIER = 6364136223846793005U;
-static const uint64_t INCREMENT = 1442695040888963407U;
+static constexpr uint64_t SEED = 27182818285U;
+static constexpr uint64_t MULTIPLIER = 6364136223846793005U;
+static constexpr uint64_t INCREMENT = 1442695040888963407U;
 
 /* The state after `values` values, by composing the generator with itself. */
 static uint64_t random_after(uint64_t values) {

@@ -109,8 +109,7 @@ static void tile_verify(struct tile *tile, const double *time) {
                       TOTALS);
 }
 
-static void tile_report(struct tile *tile, const uint64_t *totals, size_t count) {
-    (void)count;
+static void tile_report(struct tile *tile, const uint64_t *totals, size_t) {
     const double seconds = tile->ended - tile->began;
     printf("particles: %" PRIu64 "\n", totals[BORN]);
     printf("rate: %.1f million moves/s\n",
@@ -122,7 +121,7 @@ static void tile_report(struct tile *tile, const uint64_t *totals, size_t count)
 
 static void start(int argc, char **argv) {
     struct problem problem;
-    const char *series = NULL;
+    const char *series = nullptr;
     if (!problem_parse(argc, argv, &problem, &series))
         return;
     series_open(series, "particles,crossings", problem.steps);

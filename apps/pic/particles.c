@@ -46,7 +46,7 @@ void particles_remove(struct particles *set, struct batch *batch, size_t i) {
 void particles_serialise(struct particles *set, tern_archive *archive) {
     tern_value(archive, &set->count);
     if (tern_unpacking(archive)) {
-        set->top = NULL;
+        set->top = nullptr;
         for (size_t left = set->count; left > 0; left -= set->top->count)
             set->top = new_batch(set->top, left < BATCH_SIZE ? left : BATCH_SIZE);
     }

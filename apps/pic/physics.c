@@ -144,7 +144,7 @@ void physics_step(const struct problem *problem, struct region region, struct pa
         .bottom = side + (double)region.y.begin,
         .top = side + (double)region.y.end,
     };
-    for (struct batch *batch = set->top, *below = NULL; batch; batch = below) {
+    for (struct batch *batch = set->top, *below = nullptr; batch; batch = below) {
         below = batch->below;
         step_batch(set, batch, &field, outbox);
     }
@@ -157,7 +157,7 @@ static bool arrived(double position, uint64_t start, int64_t travel, int64_t sid
 
 struct census physics_census(const struct problem *problem, struct region region,
                              const struct particles *set, int64_t steps) {
-    struct census census = {0};
+    struct census census = {};
     for (const struct batch *batch = set->top; batch; batch = batch->below)
         for (size_t i = 0; i < batch->count; i++) {
             const struct particle p = batch_get(batch, i);

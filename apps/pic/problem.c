@@ -38,8 +38,8 @@ static void require_memory(const struct problem *problem) {
 bool problem_parse(int argc, char **argv, struct problem *problem, const char **series) {
     int64_t particles = 0;
     int64_t k = 0;
-    const char *distribution = NULL;
-    *problem = (struct problem){0};
+    const char *distribution = nullptr;
+    *problem = (struct problem){};
     const app_option options[] = {
         {"steps", "T", "timed steps, after one to warm up", "400", .integer = &problem->steps,
          .min = 1, .max = 1000000000},
@@ -51,7 +51,7 @@ bool problem_parse(int argc, char **argv, struct problem *problem, const char **
          .max = MAX_SIDE / 2 - 1},
         {"m", "M", "and M cells along y", "2", .integer = &problem->move[1], .min = -MAX_SIDE,
          .max = MAX_SIDE},
-        {"tiles", "XxY", "objects along x and y (default 32x4, or as many as fit)", NULL,
+        {"tiles", "XxY", "objects along x and y (default 32x4, or as many as fit)", nullptr,
          .pair = problem->tiles, .min = 1, .max = MAX_SIDE},
         {"dist", "geometric:RHO|sinusoidal|linear:A,B|patch:L,R,B,T", "where the particles start",
          "geometric:0.99", .text = &distribution},

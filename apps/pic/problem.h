@@ -4,8 +4,6 @@
 
 #include "distribution.h"
 
-#include <stdbool.h>
-
 struct problem {
     int64_t steps; /* timed ones; a warm-up step comes first */
     int64_t side;

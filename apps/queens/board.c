@@ -47,7 +47,7 @@ static void count_with_mirror(struct finds *finds, const struct board *board) {
 }
 
 struct finds board_solve(struct board board) {
-    struct finds finds = {0};
+    struct finds finds = {};
     if (board.rows == board.n) {
         count_with_mirror(&finds, &board);
         return finds;

@@ -68,9 +68,7 @@ static void tally_serialise(struct tally *t, tern_archive *archive) {
 }
 
 /* An object starts zeroed, which is all that a tally needs. */
-static void tally_begin(struct tally *t) {
-    (void)t;
-}
+static void tally_begin(struct tally *) {}
 
 static void tally_add(struct tally *t, const struct outcome *outcome) {
     t->finds.solutions += outcome->finds.solutions;
@@ -83,8 +81,8 @@ static void tally_add(struct tally *t, const struct outcome *outcome) {
 }
 
 static void tally_report(struct tally *t) {
-    const uint64_t totals[TOTALS] = {
-        [SOLUTIONS] = t->finds.solutions, [CHECKSUM] = t->finds.checksum};
+    const uint64_t totals[TOTALS] = {[SOLUTIONS] = t->finds.solutions,
+                                     [CHECKSUM] = t->finds.checksum};
     tern_reduce_array(monitor_finish, settings->monitor, TERN_SUM, totals, TOTALS);
 }
 
@@ -103,8 +101,7 @@ static void monitor_progress(struct monitor *m, const double *share) {
     app_progress("part", (int64_t)(m->share * PROGRESS_UNITS), PROGRESS_UNITS);
 }
 
-static void monitor_finish(struct monitor *m, const uint64_t *totals, size_t count) {
-    (void)count;
+static void monitor_finish(struct monitor *m, const uint64_t *totals, size_t) {
     app_progress("part", PROGRESS_UNITS, PROGRESS_UNITS);
     printf("solutions: %" PRIu64 "\n", totals[SOLUTIONS]);
     app_finish(totals[SOLUTIONS] == board_known_count(settings->n), totals[CHECKSUM],

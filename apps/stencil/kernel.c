@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static const int64_t R = STENCIL_RADIUS;
+static constexpr int64_t R = STENCIL_RADIUS;
 
 const int stencil_offset[STENCIL_SIDES][2] = {{-1, 0}, {0, -1}, {0, 1}, {1, 0}};
 

@@ -63,9 +63,8 @@ static void block_exchange(struct block *block) {
 }
 
 /* Halos come ordered by their sender's index, so they needn't say which side they are for. */
-static void block_compute(struct block *block, const double *const halos[], const size_t counts[],
-                          size_t neighbours) {
-    (void)counts, (void)neighbours;
+static void block_compute(struct block *block, const double *const halos[], const size_t[],
+                          size_t) {
     for (enum stencil_side side = 0; side < STENCIL_SIDES; side++)
         if (stencil_halo_count(&block->points, side) > 0)
             stencil_unpack(&block->points, side, *halos++);
@@ -97,8 +96,7 @@ static void block_verify(struct block *block, const double *time) {
                       STENCIL_TOTALS);
 }
 
-static void block_report(struct block *block, const uint64_t *totals, size_t count) {
-    (void)count;
+static void block_report(struct block *block, const uint64_t *totals, size_t) {
     const double seconds = block->ended - block->began;
     stencil_print_rate(settings, seconds);
     app_finish(stencil_verified(settings, totals), totals[STENCIL_CHECKSUM], seconds);

@@ -10,14 +10,14 @@
 enum { MAX_SIZE = 1000000, MAX_BLOCKS = 65535 };
 
 bool stencil_parse(int argc, char **argv, struct stencil_problem *problem) {
-    *problem = (struct stencil_problem){0};
+    *problem = (struct stencil_problem){};
     const app_option options[] = {
         {"steps", "T", "timed steps, after one to warm up", "400", .integer = &problem->steps,
          .min = 1, .max = 1000000000},
         {"size", "N", "points along each side", "2000", .integer = &problem->size,
          .min = 2 * STENCIL_RADIUS + 1, .max = MAX_SIZE},
-        {"blocks", "XxY", "blocks along x and y (default: chosen from the number of ranks)", NULL,
-         .pair = problem->blocks, .min = 1, .max = MAX_BLOCKS},
+        {"blocks", "XxY", "blocks along x and y (default: chosen from the number of ranks)",
+         nullptr, .pair = problem->blocks, .min = 1, .max = MAX_BLOCKS},
     };
     return app_parse(argc, argv, "Applies a star stencil of radius 2 to a grid: an even load.",
                      options);

@@ -2,7 +2,6 @@
 #ifndef STENCIL_PROBLEM_H
 #define STENCIL_PROBLEM_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { STENCIL_RADIUS = 2 };

@@ -39,7 +39,7 @@ static void write_queue(long jobs) {
 }
 
 static void write_trace(long hops) {
-    struct command command = {0};
+    struct command command = {};
     add_word(&command, "%s", beside("observed-ring"));
     add_words(&command, words("%ld --tern-report=report.json --tern-trace=trace.json "
                               "--tern-trace-limit=256",
@@ -48,7 +48,7 @@ static void write_trace(long hops) {
 }
 
 struct growth time_file_commands(long count) {
-    struct growth growth = {0};
+    struct growth growth = {};
     growth_time(&growth, "replay-save",
                 words("replay --generate hotspot --objects %ld --save loads --lb refine", count));
     growth_time(&growth, "replay", "replay loads --lb refine");

@@ -15,7 +15,7 @@ void growth_add(struct growth *growth, const char *name, double value, const cha
 }
 
 void growth_time(struct growth *growth, const char *name, const char *arguments) {
-    struct command command = {0};
+    struct command command = {};
     add_word(&command, "%s", beside("tern"));
     add_words(&command, arguments);
     const double start = now();

@@ -56,22 +56,22 @@ static void time_recovery(struct growth *growth) {
 }
 
 struct growth time_live_commands(const struct work *work) {
-    struct growth growth = {0};
+    struct growth growth = {};
     const double used = memory_in_use();
-    struct job job = job_start(work, NULL, "-n 2", "--tern-checkpoint=off --tern-lb=none");
-    time_verb(&growth, "status", "status", NULL);
+    struct job job = job_start(work, nullptr, "-n 2", "--tern-checkpoint=off --tern-lb=none");
+    time_verb(&growth, "status", "status", nullptr);
     growth_time(&growth, "list", "list");
     /* The first two fill untouched memory. */
-    time_verb(&growth, "checkpoint-first", "checkpoint", NULL);
+    time_verb(&growth, "checkpoint-first", "checkpoint", nullptr);
     free(job_command("checkpoint", ""));
-    time_verb(&growth, "checkpoint", "checkpoint", NULL);
+    time_verb(&growth, "checkpoint", "checkpoint", nullptr);
     growth_add(&growth, "memory", (memory_in_use() - used) / (1 << 20), "MiB");
     time_recovery(&growth);
     time_verb(&growth, "stop", "stop", "--dir saved");
     job_finish(&job);
 
     const double start = now();
-    job = job_start(work, NULL, "-n 1", "--tern-checkpoint=off --tern-restart=saved");
+    job = job_start(work, nullptr, "-n 1", "--tern-checkpoint=off --tern-restart=saved");
     growth_add(&growth, "restart", 1e3 * (now() - start), "ms");
     time_change(&growth, &job, "resize", "resize", "2");
     time_change(&growth, &job, "mask", "mask", "10");

@@ -10,12 +10,12 @@
 enum { MIB = 1 << 20, MILLION = 1000000, HEAVY_OBJECTS = 4096 };
 
 /* The objects, two copies each of two checkpoints, and some to spare. */
-static const double MEMORY_A_BYTE = 5.3;
+static constexpr double MEMORY_A_BYTE = 5.3;
 
 static char folder[] = "/tmp/tern-bench-XXXXXX";
 
 static void remove_files(const char *options) {
-    struct command command = {0};
+    struct command command = {};
     add_words(&command, words("find %s %s -delete", folder, options));
     free(output_of(&command));
 }
@@ -46,9 +46,9 @@ int main(int argc, char **argv) {
         err(EXIT_FAILURE, "cannot make %s", folder);
     const bool roomy = host_memory("MemAvailable") > MEMORY_A_BYTE * HEAVY_OBJECTS * MIB;
     const struct growth tiny = live(128, 1024), few = on_files(s.quick ? 200 : MILLION / GROWTH);
-    growth_report("", NULL, &tiny, "128 objects of 1 KiB");
+    growth_report("", nullptr, &tiny, "128 objects of 1 KiB");
     if (s.quick) {
-        growth_report("", NULL, &few, "small files");
+        growth_report("", nullptr, &few, "small files");
         return EXIT_SUCCESS;
     }
     const struct growth many = on_files(MILLION);

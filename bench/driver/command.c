@@ -27,7 +27,7 @@ static void need(bool memory) {
 }
 
 void add_word(struct command *command, const char *format, ...) {
-    char *word = NULL;
+    char *word = nullptr;
     va_list arguments;
     va_start(arguments, format);
     need(vasprintf(&word, format, arguments) >= 0);
@@ -45,7 +45,7 @@ static char *next_word(const struct command *command, const char *word) {
 }
 
 void show_command(const struct command *command) {
-    for (const char *word = next_word(command, NULL); word; word = next_word(command, word)) {
+    for (const char *word = next_word(command, nullptr); word; word = next_word(command, word)) {
         const char *quote = strpbrk(word, " \t\"$&()*;<>?[\\`|") ? "'" : "";
         fprintf(stderr, "%s%s%s%c", quote, word, quote, next_word(command, word) ? ' ' : '\n');
     }
@@ -53,7 +53,7 @@ void show_command(const struct command *command) {
 
 pid_t fork_child(void) {
     const pid_t parent = getpid();
-    fflush(NULL);
+    fflush(nullptr);
     const pid_t child = fork();
     if (child < 0) {
         err(EXIT_FAILURE, "cannot start a process");
@@ -66,21 +66,21 @@ pid_t fork_child(void) {
 
 void end_child(pid_t child) {
     kill(child, SIGKILL);
-    waitpid(child, NULL, 0);
+    waitpid(child, nullptr, 0);
 }
 
 /* SIGTERM comes first at the deadline, because only a live launcher can end its ranks. */
-static _Noreturn void become(const struct command *command, const struct command *environment,
-                             int deadline) {
-    for (char *word = NULL; environment && (word = next_word(environment, word));) {
+[[noreturn]] static void become(const struct command *command, const struct command *environment,
+                                int deadline) {
+    for (char *word = nullptr; environment && (word = next_word(environment, word));) {
         putenv(word);
     }
-    struct command timed = {0};
+    struct command timed = {};
     add_words(&timed, "timeout --foreground --kill-after=5");
     add_word(&timed, "%d", deadline);
     need(argz_append(&timed.words, &timed.size, command->words, command->size) == 0);
     char **argv = calloc(argz_count(timed.words, timed.size) + 1, sizeof *argv);
-    need(argv != NULL);
+    need(argv != nullptr);
     argz_extract(timed.words, timed.size, argv);
     execvp(argv[0], argv);
     warn("cannot run %s", argv[0]);
@@ -89,7 +89,7 @@ static _Noreturn void become(const struct command *command, const struct command
 
 static char *read_all(int file) {
     struct stat about;
-    char *text = fstat(file, &about) != 0 ? NULL : calloc((size_t)about.st_size + 1, 1);
+    char *text = fstat(file, &about) != 0 ? nullptr : calloc((size_t)about.st_size + 1, 1);
     if (!text || pread(file, text, (size_t)about.st_size, 0) < 0) {
         err(EXIT_FAILURE, "cannot read a program's output");
     }
@@ -153,7 +153,7 @@ struct outcome run_command(const struct command *command, const struct command *
 
 void free_command(struct command *command) {
     free(command->words);
-    *command = (struct command){0};
+    *command = (struct command){};
 }
 
 void free_outcome(struct outcome *outcome) {
@@ -163,7 +163,7 @@ void free_outcome(struct outcome *outcome) {
 
 const char *find_line(const char *output, const char *name) {
     const size_t length = strlen(name);
-    const char *found = NULL;
+    const char *found = nullptr;
     for (const char *at = output; (at = strstr(at, name)); at += length) {
         if ((at == output || at[-1] == '\n') && strncmp(at + length, ": ", 2) == 0) {
             found = at + length + 2;

@@ -2,7 +2,6 @@
 #ifndef BENCH_COMMAND_H
 #define BENCH_COMMAND_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -13,7 +12,7 @@ struct command {
 };
 
 struct outcome {
-    const char *failure; /* NULL if the program exited with 0 in time */
+    const char *failure; /* nullptr if the program exited with 0 in time */
     char *output, *errors;
     double seconds;
 };
@@ -28,13 +27,13 @@ struct running {
 __attribute__((format(printf, 2, 3))) void add_word(struct command *command, const char *format,
                                                     ...);
 
-/* Adds the words of `text`, which may be NULL, split at its spaces. */
+/* Adds the words of `text`, which may be nullptr, split at its spaces. */
 void add_words(struct command *command, const char *text);
 
 /* On standard error, ready for a shell. */
 void show_command(const struct command *command);
 
-/* `environment` holds NAME=VALUE words to add, or is NULL. */
+/* `environment` holds NAME=VALUE words to add, or is nullptr. */
 struct outcome run_command(const struct command *command, const struct command *environment,
                            int deadline);
 
@@ -48,7 +47,7 @@ struct outcome finish_command(const struct running *running);
 void free_command(struct command *command);
 void free_outcome(struct outcome *outcome);
 
-/* The rest of the output's last line that starts "NAME: ", or NULL. */
+/* The rest of the output's last line that starts "NAME: ", or nullptr. */
 const char *find_line(const char *output, const char *name);
 
 /* fork, for a child that ends with this process. */

@@ -55,14 +55,14 @@ static const char *check_result(struct contest *contest, const char *output) {
     }
     const char *line = find_line(output, "checksum");
     if (!line) {
-        return NULL;
+        return nullptr;
     }
     char checksum[sizeof contest->checksum];
     snprintf(checksum, sizeof checksum, "%.*s", (int)strcspn(line, "\n"), line);
     if (!contest->checksum[0]) {
         memcpy(contest->checksum, checksum, sizeof checksum);
     }
-    return strcmp(checksum, contest->checksum) == 0 ? NULL : "gave another checksum";
+    return strcmp(checksum, contest->checksum) == 0 ? nullptr : "gave another checksum";
 }
 
 static double read_figure(const struct contender *contender, const struct outcome *outcome,
@@ -72,7 +72,7 @@ static double read_figure(const struct contender *contender, const struct outcom
         return outcome->seconds;
     }
     const char *line = find_line(outcome->output, name ? name : "seconds");
-    const double figure = line ? strtod(line, NULL) : NAN;
+    const double figure = line ? strtod(line, nullptr) : NAN;
     const double capacity = which->ranks - (which->disturbed ? 0.5 : 0);
     return contender->role == PERFECT ? figure / capacity : figure;
 }
@@ -135,7 +135,7 @@ static void enter_finalists(const struct bench *bench, struct contest *contest) 
                                         strategies[i / PERIODS], periods[i % PERIODS], ""};
         snprintf(contender->label, sizeof contender->label, "%s every %d", contender->strategy,
                  contender->period);
-        double figures[MAX_GOALS] = {0};
+        double figures[MAX_GOALS] = {};
         if (count > FINALISTS) {
             run_once(bench, contest, contender, figures);
         }
@@ -170,12 +170,12 @@ static void enter(const struct bench *bench, struct contest *contest, enum role 
 
 /* Every other round runs backwards, so that a drift of the machine favours nobody. */
 static void run_round(const struct bench *bench, struct contest *contest, int round) {
-    double before = floor_line(NULL, bench->machine.cpus);
+    double before = floor_line(nullptr, bench->machine.cpus);
     for (int i = 0; i < contest->count && !contest->failed; i++) {
         const int next = round % 2 ? contest->count - 1 - i : i;
         struct sample *sample = &contest->samples.each[contest->samples.count++];
         run_once(bench, contest, &contest->contenders[next], sample->figures);
-        const double after = floor_line(NULL, bench->machine.cpus);
+        const double after = floor_line(nullptr, bench->machine.cpus);
         sample->role = contest->contenders[next].role;
         sample->contender = next;
         sample->state = bench->quick ? NEAR : state_between(before, after, 1e-9 * bench->far_ns);

@@ -20,10 +20,10 @@ static const char *const INTERFACE_VARIABLES[] = {"OMPI_MCA_oob_tcp_if_include",
                                                   "UCX_NET_DEVICES",
                                                   "FI_TCP_IFACE",
                                                   "FI_SOCKETS_IFACE",
-                                                  NULL};
+                                                  nullptr};
 
 struct command mpi_environment(const char *folder, const struct machine *hosts, int ranks) {
-    struct command environment = {0};
+    struct command environment = {};
     add_words(&environment, EVERYWHERE);
     add_words(&environment, hosts ? TWO_HOSTS : ONE_HOST);
     for (const char *const *name = INTERFACE_VARIABLES; *name; name++) {

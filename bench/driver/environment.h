@@ -5,7 +5,7 @@
 #include "command.h"
 #include "machine.h"
 
-/* `hosts` is NULL for a job on one host. `folder` has tern-bench-rsh, for one on two. */
+/* `hosts` is nullptr for a job on one host. `folder` has tern-bench-rsh, for one on two. */
 struct command mpi_environment(const char *folder, const struct machine *hosts, int ranks);
 
 #endif

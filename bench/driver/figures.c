@@ -15,12 +15,12 @@
 enum { DEADLINE_SECONDS = 300 };
 
 settings read_settings(int argc, char **argv, const char *description) {
-    static const struct option known[] = {{"data", required_argument, NULL, 'd'},
-                                          {"quick", no_argument, NULL, 'q'},
-                                          {"help", no_argument, NULL, 'h'},
+    static const struct option known[] = {{"data", required_argument, nullptr, 'd'},
+                                          {"quick", no_argument, nullptr, 'q'},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
-    settings s = {0};
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+    settings s = {};
+    for (int option; (option = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         if (option == 'h' || option == '?') {
             fprintf(option == 'h' ? stdout : stderr,
                     "Usage: %s [--data DIR] [--quick]\n\n%s\n\n"
@@ -50,7 +50,7 @@ const char *words(const char *format, ...) {
 }
 
 void report(const char *name, double value, const char *unit, double target, const char *note) {
-    json_t *met = isnan(value) || isnan(target) ? NULL : json_boolean(value <= target);
+    json_t *met = isnan(value) || isnan(target) ? nullptr : json_boolean(value <= target);
     json_t *line = json_pack("{ss so? ss so? so? ss}", "case", name, "value", json_real(value),
                              "unit", unit, "target", json_real(target), "met", met, "note", note);
     if (!line || json_dumpf(line, stdout, JSON_REAL_PRECISION(6)) != 0 || puts("") < 0 ||
@@ -68,8 +68,8 @@ const char *beside(const char *name) {
 }
 
 struct command mpiexec_command(int ranks) {
-    struct command command = {0};
-    struct command environment = mpi_environment(NULL, NULL, ranks);
+    struct command command = {};
+    struct command environment = mpi_environment(nullptr, nullptr, ranks);
     add_word(&command, "env");
     for (size_t at = 0; at < environment.size; at += strlen(environment.words + at) + 1)
         add_word(&command, "%s", environment.words + at);
@@ -80,7 +80,7 @@ struct command mpiexec_command(int ranks) {
 }
 
 char *output_of(struct command *command) {
-    const struct outcome outcome = run_command(command, NULL, DEADLINE_SECONDS);
+    const struct outcome outcome = run_command(command, nullptr, DEADLINE_SECONDS);
     if (outcome.failure) {
         show_command(command);
         errx(EXIT_FAILURE, "that command %s:\n%s%s", outcome.failure, outcome.output,
@@ -95,7 +95,7 @@ double figure_in(const char *output, const char *name) {
     const char *value = find_line(output, name);
     if (!value)
         errx(EXIT_FAILURE, "there is no line '%s: ' in:\n%s", name, output);
-    return strtod(value, NULL);
+    return strtod(value, nullptr);
 }
 
 double median_of(double *values, size_t count) {

@@ -6,7 +6,7 @@
 #include "command.h"
 
 typedef struct settings {
-    const char *data; /* NULL if there is none */
+    const char *data; /* nullptr if there is none */
     bool quick;
 } settings;
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 bool have_program(const struct bench *bench, const char *name) {
-    struct command path = {0};
+    struct command path = {};
     add_word(&path, "%s/%s", bench->folder, name);
     const bool have = access(path.words, X_OK) == 0;
     free_command(&path);
@@ -41,7 +41,7 @@ const char *why_absent(const struct bench *bench, const struct contender *conten
         return twin ? "no such build in CHARM_HOME" : "its program is not built";
     }
     const bool listens = contender->which->two_hosts || (twin && contender->role != CHARM_THREADS);
-    return listens && !bench->machine.second_host ? bench->machine.no_hosts : NULL;
+    return listens && !bench->machine.second_host ? bench->machine.no_hosts : nullptr;
 }
 
 int ranks_of(const struct contender *contender) {
@@ -144,7 +144,7 @@ static void add_supervisor(struct command *command, const struct bench *bench,
     }
     add_tern_command(command, bench, "run --job");
     add_word(command, "-n%d", ranks_of(contender));
-    add_words(command, contender->role & WITHOUT_STANDBY ? "--no-standby" : NULL);
+    add_words(command, contender->role & WITHOUT_STANDBY ? "--no-standby" : nullptr);
     if (contender->which->two_hosts) {
         add_word(command, "--hosts=" FIRST_HOST "," SECOND_HOST);
         add_word(command, "--rsh=%s/tern-bench-rsh", bench->folder);
@@ -152,7 +152,7 @@ static void add_supervisor(struct command *command, const struct bench *bench,
 }
 
 struct outcome launch(const struct bench *bench, const struct contender *contender) {
-    struct command command = {0};
+    struct command command = {};
     const bool supervised = contender->which->supervised && contender->role != UNSUPERVISED;
     if (supervised) {
         add_supervisor(&command, bench, contender);
@@ -166,7 +166,7 @@ struct outcome launch(const struct bench *bench, const struct contender *contend
         show_command(&command);
     }
     struct command environment =
-        mpi_environment(bench->folder, contender->which->two_hosts ? &bench->machine : NULL,
+        mpi_environment(bench->folder, contender->which->two_hosts ? &bench->machine : nullptr,
                         contender->which->ranks);
     const bool disturbed = contender->which->disturbed && contender->role != PERFECT;
     const pid_t busy = disturbed ? start_busy_process(&bench->machine) : 0;

@@ -14,7 +14,7 @@ struct contender {
     char label[32];
 };
 
-/* Why the contender can't run here, or NULL. */
+/* Why the contender can't run here, or nullptr. */
 const char *why_absent(const struct bench *bench, const struct contender *contender);
 
 int ranks_of(const struct contender *contender);

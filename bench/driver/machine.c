@@ -26,7 +26,7 @@ void run_on(const int *cpus, int count) {
 
 /* One CPU from each of the first two cores that this process may use. */
 static void choose_cpus(int cpus[CORES]) {
-    hwloc_topology_t topology = NULL;
+    hwloc_topology_t topology = nullptr;
     if (hwloc_topology_init(&topology) != 0 ||
         hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
                                                HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING) != 0 ||
@@ -57,7 +57,7 @@ static void enter_namespace(pid_t holder, const char *kind) {
 void enter_host(pid_t holder) {
     enter_namespace(holder, "net");
     enter_namespace(holder, "uts");
-    char *folder = getcwd(NULL, 0);
+    char *folder = getcwd(nullptr, 0);
     enter_namespace(holder, "mnt");
     if (!folder || chdir(folder) != 0) {
         err(EXIT_FAILURE, "cannot return to the working directory");
@@ -75,9 +75,9 @@ void enter_host(pid_t holder) {
 static bool become_host(const char *name) {
     return unshare(CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWNS) == 0 &&
            sethostname(name, strlen(name)) == 0 &&
-           mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
-           mount("sysfs", "/sys", "sysfs", MS_RDONLY, NULL) == 0 &&
-           (strcmp(name, SECOND_HOST) != 0 || mount("tmpfs", "/dev/shm", "tmpfs", 0, NULL) == 0);
+           mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
+           mount("sysfs", "/sys", "sysfs", MS_RDONLY, nullptr) == 0 &&
+           (strcmp(name, SECOND_HOST) != 0 || mount("tmpfs", "/dev/shm", "tmpfs", 0, nullptr) == 0);
 }
 
 /* A sleeping process that keeps a host's namespaces alive, or 0. */
@@ -108,12 +108,12 @@ static pid_t hold_host(struct machine *machine, const char *name, const int *cpu
 }
 
 static bool run_ip(struct machine *machine, pid_t host, const char *arguments) {
-    struct command command = {0};
+    struct command command = {};
     add_words(&command, "nsenter --net --target");
     add_word(&command, "%d", host);
     add_word(&command, "ip");
     add_words(&command, arguments);
-    struct outcome outcome = run_command(&command, NULL, 10);
+    struct outcome outcome = run_command(&command, nullptr, 10);
     if (outcome.failure) {
         snprintf(machine->no_hosts, sizeof machine->no_hosts, "cannot set up a network: %.*s",
                  (int)strcspn(outcome.errors, "\n"), outcome.errors);
@@ -142,7 +142,7 @@ static bool join_hosts(struct machine *machine, pid_t first, pid_t second) {
 }
 
 void open_machine(struct machine *machine) {
-    *machine = (struct machine){0};
+    *machine = (struct machine){};
     choose_cpus(machine->cpus);
     run_on(machine->cpus, CORES);
     const pid_t first = hold_host(machine, FIRST_HOST, machine->cpus, CORES);

@@ -4,7 +4,6 @@
 
 #include "work.h"
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* The hosts' names and addresses, which exist only in their namespaces. */

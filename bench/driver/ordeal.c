@@ -31,9 +31,9 @@ void add_tern_command(struct command *command, const struct bench *bench, const 
 }
 
 static struct outcome control(const struct ordeal *ordeal, const char *subcommand) {
-    struct command command = {0};
+    struct command command = {};
     add_tern_command(&command, ordeal->bench, subcommand);
-    const struct outcome outcome = run_command(&command, NULL, ordeal->bench->deadline);
+    const struct outcome outcome = run_command(&command, nullptr, ordeal->bench->deadline);
     free_command(&command);
     return outcome;
 }
@@ -45,10 +45,10 @@ static bool order(const struct ordeal *ordeal, const char *subcommand) {
     return !outcome.failure;
 }
 
-/* NULL if the job doesn't answer. */
+/* nullptr if the job doesn't answer. */
 static json_t *status_of(const struct ordeal *ordeal) {
     struct outcome outcome = control(ordeal, "status --json");
-    json_t *status = json_loads(outcome.output, 0, NULL);
+    json_t *status = json_loads(outcome.output, 0, nullptr);
     free_outcome(&outcome);
     return status;
 }
@@ -63,9 +63,9 @@ static bool read_line(const struct ordeal *ordeal, const char *name, int64_t ear
         const char *text = find_line(line, name);
         found = text && earlier-- == 0;
         if (found) {
-            char *second = NULL;
+            char *second = nullptr;
             numbers[0] = strtod(text, &second);
-            numbers[1] = strtod(second, NULL);
+            numbers[1] = strtod(second, nullptr);
         }
     }
     free(output);
@@ -103,14 +103,14 @@ static double await_roll_call(struct ordeal *ordeal, const char *name, int earli
 }
 
 static bool time_checkpoint(struct ordeal *ordeal, int64_t lap, double costs[COSTS]) {
-    double line[2] = {0};
+    double line[2] = {};
     if (ordeal->contender->role == CHARM_FT) {
         const bool taken = await_line(ordeal, "checkpointed", lap, line);
         costs[COMPLETE] = costs[BLOCKED] = costs[STALLED] = line[0];
         return taken;
     }
     (void)longest_new_stall(ordeal);
-    json_t *status = order(ordeal, "checkpoint") ? status_of(ordeal) : NULL;
+    json_t *status = order(ordeal, "checkpoint") ? status_of(ordeal) : nullptr;
     bool taken = json_unpack(status, "{s{sF sF}}", "last_checkpoint", "seconds", &costs[COMPLETE],
                              "blocked", &costs[BLOCKED]) == 0;
     json_decref(status);
@@ -129,7 +129,7 @@ static bool take_checkpoints(struct ordeal *ordeal) {
     static double costs[COSTS][MAX_LAPS];
     const size_t laps = (size_t)ordeal->work.laps;
     for (size_t lap = 0; lap < laps; lap++) {
-        double these[COSTS] = {0};
+        double these[COSTS] = {};
         if (!time_checkpoint(ordeal, (int64_t)lap, these)) {
             return false;
         }
@@ -159,7 +159,7 @@ static bool await_standby(const struct ordeal *ordeal) {
 /* 0 if it isn't known. */
 static pid_t agent_of_second_host(const struct ordeal *ordeal) {
     json_t *status = status_of(ordeal);
-    const char *host = NULL;
+    const char *host = nullptr;
     int agent = 0;
     const bool known = json_unpack(json_array_get(json_object_get(status, "hosts"), 1), "{ss si}",
                                    "host", &host, "agent", &agent) == 0 &&
@@ -188,7 +188,8 @@ static double time_recovery(struct ordeal *ordeal) {
     return await_roll_call(ordeal, "recovered", ordeal->recoveries++) - killed_at;
 }
 
-/* Returns what went wrong, or NULL. Where checkpoints are timed, the kill proves the last one. */
+/* Returns what went wrong, or nullptr. Where checkpoints are timed, the kill proves the last one.
+ */
 static const char *undergo(struct ordeal *ordeal) {
     if (isnan(await_roll_call(ordeal, "ready", 0)) || !await_standby(ordeal)) {
         return "did not get ready";
@@ -207,7 +208,7 @@ static const char *undergo(struct ordeal *ordeal) {
         }
     }
     fputs("verified: yes\n", ordeal->figures);
-    return NULL;
+    return nullptr;
 }
 
 static struct outcome attend_survivor(struct ordeal *ordeal) {
@@ -239,7 +240,7 @@ static struct outcome attend_app(const struct ordeal *ordeal) {
 
 struct outcome attend(const struct bench *bench, const struct contender *contender,
                       const struct running *job) {
-    char *figures = NULL;
+    char *figures = nullptr;
     size_t size = 0;
     struct ordeal ordeal = {.bench = bench,
                             .contender = contender,

@@ -24,7 +24,7 @@ static json_t *new_row(const char *group, const char *name, const char *verdict,
 
 static void add_failure(struct bench *bench, const char *group, const char *name) {
     bench->failed = true;
-    add_row(bench, new_row(group, name, "failed", NULL), print_row);
+    add_row(bench, new_row(group, name, "failed", nullptr), print_row);
 }
 
 /* Only a comparison with every rival that the goal names can say that it is met. */
@@ -34,10 +34,10 @@ static const char *verdict_of(const struct bench *bench, const struct goal *goal
         return "checked";
     }
     if (goal->target == 0 || isnan(value)) {
-        return NULL;
+        return nullptr;
     }
     const bool met = goal->at_least ? value >= goal->target : value <= goal->target;
-    return !met ? "missed" : complete ? "met" : NULL;
+    return !met ? "missed" : complete ? "met" : nullptr;
 }
 
 static json_t *samples_of(const struct contest *contest, int goal, enum state state) {
@@ -99,7 +99,7 @@ static bool add_goal(struct bench *bench, const char *group, const struct contes
                        goal->figure ? goal->figure : "time", "unit", unit_of(goal->figure), "state",
                        bench->quick ? "" : state_names[state], "value", number(result.tern),
                        "peers", peers_of(contest, index, state), "against",
-                       compared ? contest->contenders[result.best].label : NULL, "ratio",
+                       compared ? contest->contenders[result.best].label : nullptr, "ratio",
                        number(compared ? judged : NAN), "target",
                        number(goal->target > 0 ? goal->target : NAN), "at_least", goal->at_least,
                        "samples", samples_of(contest, index, state)));
@@ -126,18 +126,20 @@ void report_contest(struct bench *bench, const char *group, const struct contest
 }
 
 static bool add_plan(struct bench *bench, const char *group, const char *line) {
-    json_t *plan = json_loads(line, 0, NULL);
+    json_t *plan = json_loads(line, 0, nullptr);
     const char *name = json_string_value(json_object_get(plan, "case"));
     if (name) {
         const json_t *met = json_object_get(plan, "met");
-        const char *verdict = !json_is_boolean(met) ? NULL : json_is_true(met) ? "met" : "missed";
-        json_t *row = new_row(group, name, bench->quick ? NULL : verdict, NULL);
+        const char *verdict = !json_is_boolean(met) ? nullptr
+                              : json_is_true(met)   ? "met"
+                                                    : "missed";
+        json_t *row = new_row(group, name, bench->quick ? nullptr : verdict, nullptr);
         json_object_del(plan, "met");
         json_object_update(row, plan);
         add_row(bench, row, print_plan_row);
     }
     json_decref(plan);
-    return name != NULL;
+    return name != nullptr;
 }
 
 void report_figures(struct bench *bench, const char *group) {
@@ -148,16 +150,16 @@ void report_figures(struct bench *bench, const char *group) {
                 print_plan_row);
         return;
     }
-    struct command command = {0};
+    struct command command = {};
     add_word(&command, "%s/%s", bench->folder, program);
-    add_words(&command, bench->quick ? "--quick" : NULL);
+    add_words(&command, bench->quick ? "--quick" : nullptr);
     if (bench->data) {
         add_word(&command, "--data");
         add_word(&command, "%s", bench->data);
     }
-    struct outcome outcome = run_command(&command, NULL, 10 * bench->deadline);
+    struct outcome outcome = run_command(&command, nullptr, 10 * bench->deadline);
     char *rest = outcome.output;
-    for (const char *line = NULL; !outcome.failure && (line = strsep(&rest, "\n"));) {
+    for (const char *line = nullptr; !outcome.failure && (line = strsep(&rest, "\n"));) {
         if (*line && !add_plan(bench, group, line)) {
             outcome.failure = "printed a line that is no result";
         }

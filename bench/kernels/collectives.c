@@ -27,8 +27,7 @@ static tern_ref first_member(void) {
     return tern_at(tern_own_collection(), 0);
 }
 
-static void member_join(struct member *self) {
-    (void)self;
+static void member_join(struct member *) {
     tern_pin(true);
 }
 
@@ -39,20 +38,17 @@ static tern_ref all_members(struct turn *turn) {
     return tern_all(turn->objects);
 }
 
-static void member_add(struct member *self) {
-    (void)self;
+static void member_add(struct member *) {
     const int64_t value = tern_index(0);
     tern_reduce(turn_sum, setting->timer, TERN_SUM, &value);
 }
 
-static void member_add_by_hand(struct member *self) {
-    (void)self;
+static void member_add_by_hand(struct member *) {
     const int64_t value = tern_index(0);
     tern_reduce(turn_sum, setting->timer, TERN_OP(add), &value);
 }
 
-static void member_add_if_odd(struct member *self) {
-    (void)self;
+static void member_add_if_odd(struct member *) {
     const int64_t value = tern_index(0) / 2;
     if (tern_index(0) % 2) {
         tern_contribute_among((uint64_t)setting->work.objects / 2,
@@ -61,20 +57,17 @@ static void member_add_if_odd(struct member *self) {
 }
 
 /* Eighths add up exactly, so the right bits are known. */
-static void member_add_real(struct member *self) {
-    (void)self;
+static void member_add_real(struct member *) {
     const double value = (double)tern_index(0) / 8;
     tern_reduce(member_real_sum, first_member(), TERN_SUM, &value);
 }
 
-static void member_real_sum(struct member *self, const double *sum) {
-    (void)self;
+static void member_real_sum(struct member *, const double *sum) {
     const int64_t eighths = (int64_t)(*sum * 8);
     tern_send(turn_sum, setting->timer, &eighths);
 }
 
-static void member_add_array(struct member *self) {
-    (void)self;
+static void member_add_array(struct member *) {
     static int64_t *words;
     const size_t count = word_count(&setting->work);
     if (!words) {
@@ -83,8 +76,7 @@ static void member_add_array(struct member *self) {
     tern_reduce_array(member_array_sum, first_member(), TERN_SUM, words, count);
 }
 
-static void member_array_sum(struct member *self, const int64_t *words, size_t count) {
-    (void)self;
+static void member_array_sum(struct member *, const int64_t *words, size_t count) {
     const int64_t sum = sum_words(words, count);
     tern_send(turn_sum, setting->timer, &sum);
 }
@@ -115,8 +107,7 @@ void run_reduce(struct turn *turn) {
     turn->expected += expected;
 }
 
-static void member_report(struct member *self, const int64_t *tag) {
-    (void)self;
+static void member_report(struct member *, const int64_t *tag) {
     const int64_t index = tern_index(0);
     tern_send_tagged(member_gather, first_member(), *tag, &index);
     if (index == 0) {
@@ -124,8 +115,7 @@ static void member_report(struct member *self, const int64_t *tag) {
     }
 }
 
-static void member_gather(struct member *self, const int64_t *const indices[], size_t count) {
-    (void)self;
+static void member_gather(struct member *, const int64_t *const indices[], size_t count) {
     for (size_t i = 0; i < count; i++) {
         tally += *indices[i] == (int64_t)i;
     }
@@ -138,8 +128,7 @@ void run_gather(struct turn *turn) {
     turn->expected += setting->work.objects;
 }
 
-static void member_hear(struct member *self, const int64_t *round) {
-    (void)self;
+static void member_hear(struct member *, const int64_t *round) {
     tally += *round + tern_index(0) / 2;
 }
 
@@ -163,8 +152,7 @@ void run_multicast(struct turn *turn) {
     turn->expected += targets * sum_below(work->rounds) + work->rounds * sum_below(targets);
 }
 
-static void member_count(struct member *self) {
-    (void)self;
+static void member_count(struct member *) {
     tally++;
 }
 

@@ -15,18 +15,15 @@ static struct {
     bool open;
 } host;
 
-static void guest_count(struct guest *self) {
-    (void)self;
+static void guest_count(struct guest *) {
     tally += tern_index(0);
 }
 
-static void create_guests(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void create_guests(int, char **) {
     host.guests = tern_create_signal(guest_count, tern_grid(host.objects));
 }
 
-static void call_guests(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void call_guests(int, char **) {
     tern_signal(guest_count, tern_all(host.guests));
 }
 
@@ -37,8 +34,7 @@ static void close_tern(void) {
     host.open = false;
 }
 
-static struct raw_turn embed(const struct work *work, int rank) {
-    (void)rank;
+static struct raw_turn embed(const struct work *work, int) {
     tern_start *start = host.open ? call_guests : create_guests;
     if (!host.open) {
         tern_open(MPI_COMM_WORLD, host.argc, host.argv);

@@ -25,8 +25,7 @@ static void timer_serialise(struct timer *self, tern_archive *archive) {
     tern_value(archive, &self->unused);
 }
 
-static void timer_audit(struct timer *self) {
-    (void)self;
+static void timer_audit(struct timer *) {
     const int64_t audit[AUDITED] = {[TALLY] = tally, [RESIDENT] = resident_bytes()};
     tally = 0;
     tern_reduce_array(timer_lap, setting->timer, TERN_SUM, audit, AUDITED);
@@ -41,8 +40,7 @@ static void finish(int64_t growth) {
     tern_exit(0);
 }
 
-static void timer_lap(struct timer *self, const int64_t *audit, size_t count) {
-    (void)self, (void)count;
+static void timer_lap(struct timer *, const int64_t *audit, size_t) {
     struct turn *turn = &run.turn;
     if (audit[TALLY] != turn->expected) {
         tern_fail("wrong result: lap %zu tallied %" PRId64 ", not %" PRId64, turn->laps.count,
@@ -64,12 +62,11 @@ static void timer_lap(struct timer *self, const int64_t *audit, size_t count) {
     turn->first = false;
 }
 
-static void turn_end(struct timer *self) {
-    (void)self;
+static void turn_end(struct timer *) {
     struct turn *turn = &run.turn;
     if (turn->then) {
         kernel *stage = turn->then;
-        turn->then = NULL;
+        turn->then = nullptr;
         stage(turn);
     } else if (--run.turns_left > 0) {
         run.function(turn);

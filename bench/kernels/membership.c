@@ -43,8 +43,7 @@ static tern_collection sparse_objects(struct turn *turn) {
 }
 
 /* Inserts its successor, and goes. */
-static void small_succeed(struct small *self, const int64_t *generation) {
-    (void)self;
+static void small_succeed(struct small *, const int64_t *generation) {
     const int64_t next = *generation + 1;
     tally += tern_index(0);
     if (next < setting->work.rounds) {
@@ -108,14 +107,12 @@ void run_beside(struct turn *turn) {
     X(DESTROY, doomed_end)
 STATELESS(doomed, DOOMED_ENTRIES);
 
-static void doomed_start(struct doomed *self) {
-    (void)self;
+static void doomed_start(struct doomed *) {
     tern_pin(true); /* the hook also runs for the copy that a move leaves behind */
     tern_reduce_signal(turn_end, setting->timer);
 }
 
-static void doomed_end(struct doomed *self) {
-    (void)self;
+static void doomed_end(struct doomed *) {
     tally += tern_index(0);
 }
 

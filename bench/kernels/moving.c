@@ -91,8 +91,7 @@ static void mover_work(struct mover *self, const int64_t *lap) {
     tern_reduce(turn_sum, setting->timer, TERN_SUM, &self->units);
 }
 
-static void mover_mark(struct mover *self) {
-    (void)self;
+static void mover_mark(struct mover *) {
     tern_step(mover_resume);
 }
 

@@ -1,7 +1,7 @@
 /* What runs when: priorities, timers and tasks. */
 #include "kernels.h"
 
-static const double DELAY = 100e-6;
+static constexpr double DELAY = 100e-6;
 
 /* One a rank. Only rank 0's is used, which is where kernels run and send from. */
 struct sink {

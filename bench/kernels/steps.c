@@ -138,8 +138,7 @@ static void watched_work(struct watched *self) {
     tern_reduce(watched_worst, tern_at(tern_own_collection(), 0), TERN_MAX, &error);
 }
 
-static void watched_worst(struct watched *self, const double *error) {
-    (void)self;
+static void watched_worst(struct watched *, const double *error) {
     print_figure("error", *error);
     tern_signal(turn_end, setting->timer);
 }

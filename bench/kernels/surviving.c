@@ -47,8 +47,7 @@ static void holder_join(struct holder *self) {
     self->words[0] = tern_index(0);
 }
 
-static void holder_answer(struct holder *self, const tern_ref *caller) {
-    (void)self;
+static void holder_answer(struct holder *, const tern_ref *caller) {
     const int64_t victim = tern_rank() == tern_ranks() - 1 ? getpid() : 0;
     tern_reduce(pulse_answered, *caller, TERN_MAX, &victim);
 }

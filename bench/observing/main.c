@@ -32,7 +32,7 @@ static void remove_file(void) {
 }
 
 static char *run(const struct trial *trial, bool observed) {
-    struct command command = trial->ranks ? mpiexec_command(trial->ranks) : (struct command){0};
+    struct command command = trial->ranks ? mpiexec_command(trial->ranks) : (struct command){};
     add_word(&command, "%s", beside(trial->program));
     add_words(&command, trial->arguments);
     if (observed)
@@ -65,7 +65,7 @@ static struct times compare(const settings *s, struct trial trial) {
 }
 
 static void require_reported(const char *field, double least) {
-    json_t *report = json_load_file(path, 0, NULL);
+    json_t *report = json_load_file(path, 0, nullptr);
     if (json_number_value(json_object_get(json_object_get(report, "totals"), field)) < least)
         errx(EXIT_FAILURE, "the report has fewer than %.0f %s", least, field);
     json_decref(report);

@@ -73,7 +73,7 @@ static void link_create(struct link *link, const long *hops) {
 }
 
 static void start(int argc, char **argv) {
-    const long hops = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+    const long hops = argc > 1 ? strtol(argv[1], nullptr, 10) : 0;
     if (hops < 1)
         tern_fail("give a number of hops from 1 up");
     tern_configure(way, argc > 2 ? (const char *)argv[2] : "plain");

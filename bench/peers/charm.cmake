@@ -36,7 +36,7 @@ function(add_twin home kind)
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(OUTPUT ${program}
     COMMAND ${home}/bin/charmc ${source}/${module}.ci
-    COMMAND ${home}/bin/charmc -O3 -g -I. -I${source}/.. -c ${source}/${module}.cpp -o twin.o
+    COMMAND ${home}/bin/charmc -std=c++23 -O3 -g -I. -I${source}/.. -c ${source}/${module}.cpp -o twin.o
     COMMAND ${home}/bin/charmc -language charm++ -module CommonLBs -module NDMeshStreamer
             twin.o $<TARGET_FILE:bench_work> -o twin
     COMMAND ${CMAKE_COMMAND} -E copy twin ${program}

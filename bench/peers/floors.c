@@ -5,7 +5,6 @@
 #include <err.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,22 +67,21 @@ static void *play(void *argument) {
             side->rally->batches[batch] = (now() - start) / (2 * TRIPS);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
-double floor_line(const struct work *work, const int cpus[CORES]) {
-    (void)work;
-    struct rally rally = {0};
+double floor_line(const struct work *, const int cpus[CORES]) {
+    struct rally rally = {};
     struct side sides[CORES];
     pthread_t threads[CORES];
     for (int i = 0; i < CORES; i++) {
         sides[i] = (struct side){&rally, cpus[i], i};
-        if (pthread_create(&threads[i], NULL, play, &sides[i]) != 0) {
+        if (pthread_create(&threads[i], nullptr, play, &sides[i]) != 0) {
             errx(EXIT_FAILURE, "cannot start a thread");
         }
     }
     for (int i = 0; i < CORES; i++) {
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     }
     return median(rally.batches, BATCHES);
 }
@@ -92,8 +90,7 @@ double floor_two_lines(const struct work *work, const int cpus[CORES]) {
     return 2 * floor_line(work, cpus);
 }
 
-double floor_copy(const struct work *work, const int cpus[CORES]) {
-    (void)cpus;
+double floor_copy(const struct work *work, const int[CORES]) {
     const size_t count = word_count(work);
     const int64_t copies = 1 + (1 << 22) / work->bytes;
     /* Whole pages apart: two blocks from malloc can lie where some processors copy slowly. */
@@ -118,12 +115,11 @@ double floor_two_copies(const struct work *work, const int cpus[CORES]) {
     return 2 * floor_copy(work, cpus);
 }
 
-double floor_cold_copy(const struct work *work, const int cpus[CORES]) {
-    (void)cpus;
+double floor_cold_copy(const struct work *work, const int[CORES]) {
     const size_t count = (size_t)work->objects * word_count(work);
     int64_t *from = new_words(count);
     const size_t size = count * sizeof *from;
-    void *to = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *to = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (to == MAP_FAILED) {
         err(EXIT_FAILURE, "cannot map %zu bytes", size);
     }

@@ -79,13 +79,12 @@ struct raw_turn raw_reduce(const struct work *work, int rank) {
     return (struct raw_turn){1, sum, sum_below(work->objects)};
 }
 
-struct raw_turn raw_nothing(const struct work *work, int rank) {
-    (void)work, (void)rank;
+struct raw_turn raw_nothing(const struct work *, int) {
     return (struct raw_turn){1, 0, 0};
 }
 
 static double run_lap(raw_kernel *function, const struct work *work, int rank) {
-    struct raw_turn lap = {0};
+    struct raw_turn lap = {};
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = now();
     for (int64_t i = 0; i < work->turns; i++) {
@@ -106,7 +105,7 @@ static double run_lap(raw_kernel *function, const struct work *work, int rank) {
 int run_raw(raw_kernel *function, void (*finish)(void), const struct work *work) {
     static struct laps laps;
     int rank = 0;
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     while (laps.count < (size_t)work->laps) {
         laps.seconds[laps.count++] = run_lap(function, work, rank);

@@ -13,7 +13,7 @@ typedef struct raw_turn raw_kernel(const struct work *work, int rank);
 
 raw_kernel raw_hop, raw_flood, raw_reduce, raw_nothing;
 
-/* An MPI program's whole main. `finish`, unless NULL, runs before MPI_Finalize. */
+/* An MPI program's whole main. `finish`, unless nullptr, runs before MPI_Finalize. */
 int run_raw(raw_kernel *function, void (*finish)(void), const struct work *work);
 
 #endif

@@ -118,7 +118,7 @@ static int solve(const struct stencil_problem *problem, int rank, int ranks) {
 static struct stencil_problem read_problem(int argc, char **argv, int ranks) {
     struct stencil_problem problem;
     if (!stencil_parse(argc, argv, &problem))
-        return (struct stencil_problem){0};
+        return (struct stencil_problem){};
     if (problem.blocks[0] * problem.blocks[1] != ranks)
         stencil_cut(&problem, ranks);
     if (problem.blocks[0] * problem.blocks[1] != ranks)
@@ -133,7 +133,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    struct stencil_problem problem = {0};
+    struct stencil_problem problem = {};
     if (rank == 0)
         problem = read_problem(argc, argv, ranks);
     MPI_Bcast(&problem, sizeof problem, MPI_BYTE, 0, MPI_COMM_WORLD);

@@ -14,7 +14,7 @@ void app_fail(const char *format, ...) {
 }
 
 lb_trial best_trial(const tern_lb_problem *problem, lb_planner *plan, int repeats, int32_t *to) {
-    int32_t *own = to ? NULL : app_allocate(problem->object_count, sizeof *own);
+    int32_t *own = to ? nullptr : app_allocate(problem->object_count, sizeof *own);
     lb_trial best = {.seconds = INFINITY};
     for (int i = 0; i < repeats; i++) {
         lb_trial trial;

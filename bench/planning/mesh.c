@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double BALANCED = 1.03, TRAFFIC = 1.1, MOVED = 0.5;
+static constexpr double BALANCED = 1.03;
+static constexpr double TRAFFIC = 1.1;
+static constexpr double MOVED = 0.5;
 enum { SEEDS = 100, CHANGES = 4 };
 
 /* A part's load is its work on links, and a halo has a double for each ghost. */
@@ -67,8 +69,8 @@ static bool run_metis(const tern_lb_problem *problem, idx_t *options, int32_t *t
     idx_t constraints = 1;
     idx_t parts = (idx_t)problem->rank_count;
     idx_t cut = 0;
-    const int status = METIS_PartGraphKway(&count, &constraints, first, other, load, NULL, bytes,
-                                           &parts, NULL, NULL, options, &cut, to);
+    const int status = METIS_PartGraphKway(&count, &constraints, first, other, load, nullptr, bytes,
+                                           &parts, nullptr, nullptr, options, &cut, to);
     free(first);
     free(load);
     free(other);
@@ -77,7 +79,7 @@ static bool run_metis(const tern_lb_problem *problem, idx_t *options, int32_t *t
 }
 
 static bool plain_metis(const tern_lb_problem *problem, int32_t *to) {
-    return run_metis(problem, NULL, to);
+    return run_metis(problem, nullptr, to);
 }
 
 static double best_metis_balance(const tern_lb_problem *problem) {
@@ -97,7 +99,7 @@ static double best_metis_balance(const tern_lb_problem *problem) {
 
 /* Returns the ratio of bytes moved. `to` gets the plain partition. */
 static double compare(const lb_case *c, const char *name, const char *source, int32_t *to) {
-    const lb_trial ours = best_trial(&c->problem, lb_graph, 1, NULL);
+    const lb_trial ours = best_trial(&c->problem, lb_graph, 1, nullptr);
     const lb_trial plain = best_trial(&c->problem, plain_metis, 1, to);
     report(words("%s-balance", name), imbalance(&ours), "max/mean", BALANCED,
            words("%s; plain METIS reaches %.3f", source, imbalance(&plain)));
@@ -145,7 +147,7 @@ struct sweep {
 };
 
 static void add_case(struct sweep *sweep, const lb_case *c, bool changed, int32_t *to) {
-    const lb_trial ours = best_trial(&c->problem, lb_graph, 1, NULL);
+    const lb_trial ours = best_trial(&c->problem, lb_graph, 1, nullptr);
     const lb_trial plain = best_trial(&c->problem, plain_metis, 1, to);
     const double traffic = ours.after.off_rank / plain.after.off_rank;
     const bool fair = imbalance(&plain) <= BALANCED;
@@ -169,7 +171,7 @@ static void sweep_size(struct sweep *sweep, const struct graph *graph, int32_t p
     for (uint64_t seed = 1; seed <= CHANGES; seed++) {
         memcpy(c.objects, unchanged, (size_t)parts * sizeof *unchanged);
         change(&c, to, seed);
-        add_case(sweep, &c, true, NULL);
+        add_case(sweep, &c, true, nullptr);
     }
     free(unchanged);
     free(to);
@@ -184,7 +186,7 @@ static void run_sweep(const struct graph *graph) {
     } sizes[] = {{32, 2},  {64, 2},  {48, 3},   {64, 4},   {128, 4},  {100, 5},  {96, 6},
                  {128, 8}, {256, 8}, {200, 12}, {256, 16}, {512, 16}, {1024, 32}};
     const size_t count = sizeof sizes / sizeof *sizes;
-    struct sweep sweep = {0};
+    struct sweep sweep = {};
     for (size_t i = 0; i < count; i++)
         sweep_size(&sweep, graph, sizes[i].parts, sizes[i].ranks);
     report("graph-sweep-balance", sweep.balance, "max/mean", BALANCED,

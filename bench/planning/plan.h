@@ -13,7 +13,7 @@ void bench_mesh(const settings *s);
 void bench_refine(const settings *s);
 void bench_diffuse(const settings *s);
 
-/* With the shortest time of some repeats. `to` gets the plan, unless it is NULL. */
+/* With the shortest time of some repeats. `to` gets the plan, unless it is nullptr. */
 lb_trial best_trial(const tern_lb_problem *problem, lb_planner *plan, int repeats, int32_t *to);
 
 static inline double imbalance(const lb_trial *trial) {

@@ -21,8 +21,8 @@ void bench_recorded(const settings *s) {
         size_t loose_edges = 0;
         if (!lb_recording_case(recording, phase, &c, &loose_edges, &error))
             app_fail("%s", error.text);
-        const lb_trial refine = best_trial(&c.problem, lb_refine, 1, NULL);
-        const lb_trial greedy = best_trial(&c.problem, lb_greedy, 1, NULL);
+        const lb_trial refine = best_trial(&c.problem, lb_refine, 1, nullptr);
+        const lb_trial greedy = best_trial(&c.problem, lb_greedy, 1, nullptr);
         report(words("recorded-%d-balance", phase), imbalance(&refine), "max/mean", 1.02,
                words("refine; greedy reaches %.3f", imbalance(&greedy)));
         report(words("recorded-%d-moves", phase), (double)refine.after.moved, "objects", 45,

@@ -18,7 +18,7 @@ static lb_case generate(const lb_shape *shape, size_t objects, size_t ranks) {
 static void time_refine(const char *name, const lb_shape *shape, size_t objects, size_t ranks,
                         int repeats, double target) {
     lb_case c = generate(shape, objects, ranks);
-    const lb_trial trial = best_trial(&c.problem, lb_refine, repeats, NULL);
+    const lb_trial trial = best_trial(&c.problem, lb_refine, repeats, nullptr);
     report(words("%s-%s", name, shape->name), 1e3 * trial.seconds, "ms", target,
            words("%zu objects on %zu ranks, best of %d; max/mean %.3f, %zu moved", objects, ranks,
                  repeats, imbalance(&trial), trial.after.moved));
@@ -73,7 +73,7 @@ static rank_cost run_diffuse(const lb_shape *shape, size_t ranks, int repeats) {
     enum { OBJECTS_PER_RANK = 8 };
     lb_case c = generate(shape, OBJECTS_PER_RANK * ranks, ranks);
     int32_t *to = app_allocate(c.problem.object_count, sizeof *to);
-    lb_simulation simulation = {0};
+    lb_simulation simulation = {};
     const double seconds = simulate(&c.problem, repeats, to, &simulation);
     lb_trial trial;
     lb_error error = {"out of memory"};

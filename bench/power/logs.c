@@ -25,7 +25,7 @@ static void read_log(struct log *log, const char *path) {
     for (log->count = 0; log->count < MOST_ROWS && fgets(line, sizeof line, file); log->count++) {
         char *rest = line;
         for (int column = 0; column < COLUMNS && rest; column++)
-            log->rows[log->count][column] = strtod(strsep(&rest, ","), NULL);
+            log->rows[log->count][column] = strtod(strsep(&rest, ","), nullptr);
     }
     fclose(file);
     unlink(path);
@@ -48,7 +48,7 @@ struct logged logs_consume(const char *folder) {
     for (int chip = 0; chip < CHIPS; chip++)
         read_log(&logs[chip], words("%s/chip-%d.csv", folder, chip));
     rmdir(folder);
-    struct logged job = {0};
+    struct logged job = {};
     for (int chip = 0; chip < CHIPS; chip++) {
         double seconds = 0, work = 0, cost = 0;
         for (size_t i = 0; i < logs[chip].count; i++) {

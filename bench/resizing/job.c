@@ -36,7 +36,7 @@ const char *job_name(void) {
 
 struct job job_start(const struct work *work, const struct machine *hosts, const char *options,
                      const char *flags) {
-    struct command command = {0}, environment = mpi_environment(beside("."), hosts, 1);
+    struct command command = {}, environment = mpi_environment(beside("."), hosts, 1);
     add_word(&command, "%s", beside("tern"));
     add_words(&command, words("run --job %s %s", job_name(), options));
     add_word(&command, "--rsh=%s", beside("tern-bench-rsh"));
@@ -51,7 +51,7 @@ struct job job_start(const struct work *work, const struct machine *hosts, const
 }
 
 char *job_command(const char *verb, const char *arguments) {
-    struct command command = {0};
+    struct command command = {};
     add_word(&command, "%s", beside("tern"));
     add_words(&command, words("%s %s", verb, job_name()));
     add_words(&command, arguments);
@@ -65,7 +65,7 @@ void job_change(struct job *job, const char *verb, const char *arguments) {
 
 json_t *job_status(void) {
     char *text = job_command("status", "--json");
-    json_t *status = json_loads(text, 0, NULL);
+    json_t *status = json_loads(text, 0, nullptr);
     free(text);
     return status;
 }

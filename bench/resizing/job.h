@@ -13,12 +13,13 @@ struct job {
     double stopped, step; /* in the last of them */
 };
 
-/* `hosts` is NULL for one host. `options` are tern run's, and `flags` the program's. Returns once
- * the job has made its first report. */
+/* `hosts` is nullptr for one host. `options` are tern run's, and `flags` the program's. Returns
+ * once the job has made its first report. */
 struct job job_start(const struct work *work, const struct machine *hosts, const char *options,
                      const char *flags);
 
-/* Runs `tern VERB NAME WORDS`, and returns what it printed, from malloc. The words may be NULL. */
+/* Runs `tern VERB NAME WORDS`, and returns what it printed, from malloc. The words may be nullptr.
+ */
 char *job_command(const char *verb, const char *arguments);
 
 /* The same, for one that changes the number of ranks: waits for the job's next report. */

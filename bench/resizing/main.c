@@ -28,12 +28,12 @@ static void report_stop(const char *name, double *seconds, double share) {
 static double processor_seconds(pid_t pid) {
     glob_t threads;
     double seconds = 0;
-    if (glob(words("/proc/%d/task/*/schedstat", pid), 0, NULL, &threads))
+    if (glob(words("/proc/%d/task/*/schedstat", pid), 0, nullptr, &threads))
         errx(EXIT_FAILURE, "process %d is gone", pid);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
         char line[96] = "";
         FILE *file = fopen(threads.gl_pathv[i], "r");
-        seconds += file && fgets(line, sizeof line, file) ? 1e-9 * strtod(line, NULL) : 0;
+        seconds += file && fgets(line, sizeof line, file) ? 1e-9 * strtod(line, nullptr) : 0;
         if (file)
             fclose(file);
     }
@@ -54,7 +54,8 @@ static void report_masked(const char *name, size_t rank) {
 static void time_masks(void) {
     double shrinking[MOST_SAMPLES], growing[MOST_SAMPLES];
     for (size_t i = 0; i < bench.samples; i++) {
-        struct job job = job_start(&bench.work, NULL, "-n 2 --no-standby", "--tern-checkpoint=off");
+        struct job job =
+            job_start(&bench.work, nullptr, "-n 2 --no-standby", "--tern-checkpoint=off");
         job_change(&job, "mask", i % 2 ? "10" : "01");
         shrinking[i] = job.stopped;
         if (i < 2)
@@ -70,12 +71,12 @@ static void time_masks(void) {
 static void time_resizes(void) {
     double growing[MOST_SAMPLES], shrinking[MOST_SAMPLES], grown[MOST_SAMPLES], born[MOST_SAMPLES];
     for (size_t i = 0; i < bench.samples; i++) {
-        struct job job = job_start(&bench.work, NULL, "-n 1", NULL);
+        struct job job = job_start(&bench.work, nullptr, "-n 1", nullptr);
         job_change(&job, "resize", "2");
         growing[i] = job.stopped;
         grown[i] = job.step;
         job_stop(&job);
-        job = job_start(&bench.work, NULL, "-n 2", NULL);
+        job = job_start(&bench.work, nullptr, "-n 2", nullptr);
         born[i] = job.step;
         job_change(&job, "resize", "1");
         shrinking[i] = job.stopped;
@@ -92,7 +93,7 @@ static double bytes_on_link(void) {
     double bytes = 0;
     for (char line[512]; file && fgets(line, sizeof line, file);) {
         char *at = strstr(line, HOST_LINK ":");
-        at = at ? at + strlen(HOST_LINK ":") : NULL;
+        at = at ? at + strlen(HOST_LINK ":") : nullptr;
         for (int column = 0; at && column <= 8; column++) {
             const double count = strtod(at, &at);
             bytes += column % 8 ? 0 : count; /* received, and sent */

@@ -11,7 +11,8 @@
 #include <stdlib.h>
 
 enum { STEPS_TIMED = 21, STEPS_STOPPED = 2 };
-static const double LIGHTEST_STEP_SECONDS = 128 * 10e-6; /* if no object had more than the first */
+static constexpr double LIGHTEST_STEP_SECONDS =
+    128 * 10e-6; /* if no object had more than the first */
 
 TERN_CONFIG(burden, struct work);
 
@@ -38,8 +39,7 @@ static void holder_join(struct holder *self) {
     tern_signal(holder_work, tern_self());
 }
 
-static void holder_work(struct holder *self) {
-    (void)self;
+static void holder_work(struct holder *) {
     tern_measure(true);
     compute(burden->rounds + 4 * burden->rounds * tern_index(0) / burden->objects);
     tern_barrier(holder_met);
@@ -86,7 +86,8 @@ static void holder_checked(struct holder *self) {
 static void start(int argc, char **argv) {
     if (argc != 3)
         tern_fail("give a number of objects, and their bytes");
-    struct work work = {.objects = strtol(argv[1], NULL, 10), .bytes = strtol(argv[2], NULL, 10)};
+    struct work work = {.objects = strtol(argv[1], nullptr, 10),
+                        .bytes = strtol(argv[2], nullptr, 10)};
     work.rounds = 1 + (int64_t)(LIGHTEST_STEP_SECONDS / (double)work.objects / unit_seconds());
     tern_configure(burden, &work);
     tern_create_signal(holder_join, tern_grid(burden->objects));

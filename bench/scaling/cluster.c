@@ -15,7 +15,7 @@
 enum { HEAD = 254 };
 
 static void ip(const char *arguments) {
-    struct command command = {0};
+    struct command command = {};
     add_word(&command, "ip");
     add_words(&command, arguments);
     free(output_of(&command));
@@ -27,9 +27,10 @@ static bool leave_host(int number) {
     if (unshare(CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWNS))
         return false;
     /* UCX finds its devices in /sys, which shows the network of whoever mounted it. */
-    if (sethostname(name, strlen(name)) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
-        mount("sysfs", "/sys", "sysfs", MS_RDONLY, NULL) ||
-        mount("tmpfs", "/dev/shm", "tmpfs", 0, NULL))
+    if (sethostname(name, strlen(name)) ||
+        mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) ||
+        mount("sysfs", "/sys", "sysfs", MS_RDONLY, nullptr) ||
+        mount("tmpfs", "/dev/shm", "tmpfs", 0, nullptr))
         err(EXIT_FAILURE, "cannot make the host %s", name);
     return true;
 }
@@ -70,7 +71,7 @@ static pid_t add_host(int number) {
 }
 
 struct cluster cluster_open(int hosts) {
-    struct cluster cluster = {0};
+    struct cluster cluster = {};
     if (!leave_host(HEAD))
         return cluster;
     ip("link add " HOST_LINK " address 02:00:00:00:00:01 type bridge");

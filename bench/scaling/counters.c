@@ -24,7 +24,7 @@ WRAP(void, world_open, int handle) {
     real_world_open(handle);
     const char *path = getenv(BOARD_VARIABLE);
     const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    board = mmap(nullptr, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (board == MAP_FAILED || world.processes > BOARD_ROWS)
         errx(EXIT_FAILURE, "this program is for the launches of tern-bench-scaling only");
     close(file);

@@ -52,7 +52,7 @@ static void await_count(const struct job *job, int rank, enum counter counter, i
         look_again(job);
 }
 
-/* `mask` may be NULL. */
+/* `mask` may be nullptr. */
 static void await_resumption(const struct job *job, const char *mask) {
     for (int rank = 0; rank < job->ranks; rank++)
         await_count(job, rank, RESUMES, !mask || mask[rank] == '1');
@@ -69,7 +69,7 @@ void job_await_result(struct job *job, enum errand errand) {
 
 void job_await_pause(struct job *job, enum errand errand) {
     job->board->errand = errand;
-    await_resumption(job, NULL);
+    await_resumption(job, nullptr);
 }
 
 void job_await_rounds(struct job *job, int rounds) {
@@ -78,7 +78,7 @@ void job_await_rounds(struct job *job, int rounds) {
 }
 
 static void steer(const char *verb, const char *argument) {
-    struct command command = {0};
+    struct command command = {};
     add_word(&command, "%s", beside("tern"));
     add_words(&command, words("%s scaling-%d", verb, getpid()));
     add_words(&command, argument);
@@ -86,8 +86,8 @@ static void steer(const char *verb, const char *argument) {
 }
 
 void job_checkpoint(struct job *job) {
-    steer("checkpoint", NULL);
-    await_resumption(job, NULL);
+    steer("checkpoint", nullptr);
+    await_resumption(job, nullptr);
 }
 
 void job_mask(struct job *job, const char *mask) {
@@ -97,7 +97,7 @@ void job_mask(struct job *job, const char *mask) {
 
 void job_crash(struct job *job) {
     const struct row *rows = job->board->rows;
-    pid_t old[BOARD_ROWS] = {0};
+    pid_t old[BOARD_ROWS] = {};
     for (int rank = 0; rank < job->ranks; rank++)
         old[rank] = rows[rank].pid;
     if (old[job->ranks - 1] <= 0 || kill(old[job->ranks - 1], SIGKILL))
@@ -106,7 +106,7 @@ void job_crash(struct job *job) {
         while (rows[rank].pid == old[rank] || !rows[rank].pid)
             look_again(job);
     memset(job->marks, 0, sizeof job->marks);
-    await_resumption(job, NULL);
+    await_resumption(job, nullptr);
 }
 
 static void add_hosts(struct command *command, const struct cluster *cluster) {
@@ -119,12 +119,13 @@ static void add_hosts(struct command *command, const struct cluster *cluster) {
 
 void job_start(struct job *job, const struct cluster *cluster, int ranks, const char *flags) {
     *job = (struct job){.file = memfd_create("board", MFD_CLOEXEC), .ranks = ranks};
-    job->board = mmap(NULL, sizeof *job->board, PROT_READ | PROT_WRITE, MAP_SHARED, job->file, 0);
+    job->board =
+        mmap(nullptr, sizeof *job->board, PROT_READ | PROT_WRITE, MAP_SHARED, job->file, 0);
     if (job->board == MAP_FAILED || ftruncate(job->file, sizeof *job->board))
         err(EXIT_FAILURE, "cannot make the board");
-    struct command command = {0};
+    struct command command = {};
     struct command environment =
-        mpi_environment(beside("."), cluster->hosts ? &(struct machine){0} : NULL, ranks);
+        mpi_environment(beside("."), cluster->hosts ? &(struct machine){} : nullptr, ranks);
     add_word(&environment, BOARD_VARIABLE "=/proc/%d/fd/%d", getpid(), job->file);
     add_word(&command, "%s", beside("tern"));
     add_words(&command,

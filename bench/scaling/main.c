@@ -76,7 +76,7 @@ static void count_creation(void) {
 }
 
 static void count_with_defaults(int ranks) {
-    job_start(&job, &cluster, ranks, NULL);
+    job_start(&job, &cluster, ranks, nullptr);
     job_mark(&job);
     count_telemetry();
     for (int i = 0; i < repeats; i++)

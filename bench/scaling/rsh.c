@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 int main(int argc, char **argv) {
-    const char *holder = NULL;
+    const char *holder = nullptr;
     for (int i = 1; i < argc && !holder; i++)
         if (!strncmp(argv[i], CLUSTER_SUBNET, strlen(CLUSTER_SUBNET)))
             holder = getenv(words(HOLDER_VARIABLE "%s", argv[i] + strlen(CLUSTER_SUBNET)));

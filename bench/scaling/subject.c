@@ -3,7 +3,8 @@
 
 #include "runtime/controller.h"
 
-static const double LOOK_SECONDS = 0.002, LIGHT_LOAD = 0.001;
+static constexpr double LOOK_SECONDS = 0.002;
+static constexpr double LIGHT_LOAD = 0.001;
 
 enum { HEAVY_EVERY = 4 }; /* ranks */
 
@@ -34,8 +35,7 @@ static void cell_join(struct cell *self) {
         tern_signal(cell_watch, tern_self());
 }
 
-static void cell_watch(struct cell *self) {
-    (void)self;
+static void cell_watch(struct cell *) {
     static const struct controller bystander = {.name = "bystander"};
     const tern_collection cells = tern_own_collection();
     const tern_ref first = tern_self();
@@ -62,16 +62,14 @@ static void cell_add(struct cell *self) {
     tern_reduce(cell_check, tern_at(tern_own_collection(), 0), TERN_SUM, &self->words[0]);
 }
 
-static void cell_check(struct cell *self, const int64_t *sum) {
-    (void)self;
+static void cell_check(struct cell *, const int64_t *sum) {
     const int64_t count = tern_extent(tern_own_collection(), 0);
     if (*sum != count * (count - 1) / 2)
         tern_fail("wrong result: the sum of the indices is off");
     board->results++;
 }
 
-static void cell_step(struct cell *self) {
-    (void)self;
+static void cell_step(struct cell *) {
     tern_mark_step();
 }
 
@@ -84,16 +82,14 @@ static int card_place(tern_ref card, int ranks) {
     return (int)(tern_index_of(card, 0) % ranks);
 }
 
-static void card_join(struct card *self, const tern_ref *first) {
-    (void)self;
+static void card_join(struct card *, const tern_ref *first) {
     const int64_t index = tern_index(0);
     if (index % tern_ranks() != tern_rank())
         tern_fail("wrong result: an object began on another rank than its hook gave");
     tern_reduce(cell_check, *first, TERN_SUM, &index);
 }
 
-static void start(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void start(int, char **) {
     tern_create_signal(cell_join, tern_grid((int64_t)OBJECTS_A_RANK * tern_ranks()));
 }
 

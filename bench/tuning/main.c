@@ -17,7 +17,7 @@ static const struct scale FULL = {2, 2000, 1, MOST_PAIRS, 100, 6000, 400};
 static const struct scale QUICK = {0, 200, VALUES, 1, 10, 3000, 10};
 
 static struct command stencil(const struct scale *scale, int steps, const char *flags) {
-    struct command command = {0};
+    struct command command = {};
     if (scale->ranks)
         command = mpiexec_command(scale->ranks);
     add_word(&command, "%s", beside("stencil"));
@@ -77,8 +77,8 @@ static struct found read_log(char *log, int start) {
     for (const char *line; !found.settled && (line = strsep(&log, "\n"));) {
         const char *better = strstr(line, "improved tiles=");
         if (better)
-            found.tiles = (int)strtol(strchr(better, '=') + 1, NULL, 10);
-        found.trials += strstr(line, "tried tiles=") != NULL;
+            found.tiles = (int)strtol(strchr(better, '=') + 1, nullptr, 10);
+        found.trials += strstr(line, "tried tiles=") != nullptr;
         found.settled = strstr(line, "settled tiles=");
     }
     return found;
@@ -87,7 +87,7 @@ static struct found read_log(char *log, int start) {
 static void bench_search(const struct scale *scale, int start, int best) {
     struct command command = stencil(scale, scale->search_steps,
                                      words("--tern-tune-log --tern-knob-start=tiles=%d", start));
-    struct outcome outcome = run_command(&command, NULL, DEADLINE_SECONDS);
+    struct outcome outcome = run_command(&command, nullptr, DEADLINE_SECONDS);
     if (outcome.failure)
         errx(EXIT_FAILURE, "the stencil %s:\n%s%s", outcome.failure, outcome.output,
              outcome.errors);

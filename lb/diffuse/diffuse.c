@@ -5,7 +5,7 @@ lb_diffuse *lb_diffuse_start(const tern_lb_object *objects, size_t object_count,
                              const tern_lb_rank *self, int32_t rank, int32_t rank_count) {
     lb_diffuse *d = malloc(sizeof *d);
     if (!d)
-        return NULL;
+        return nullptr;
     *d = (lb_diffuse){.self = *self,
                       .rank = rank,
                       .rank_count = rank_count,
@@ -16,7 +16,7 @@ lb_diffuse *lb_diffuse_start(const tern_lb_object *objects, size_t object_count,
                       .stage = rank_count > 1 ? LB_SUM : LB_FINISH};
     if (!d->destinations || !d->tokens) {
         lb_diffuse_free(d);
-        return NULL;
+        return nullptr;
     }
     while (lb_span(d->levels) < rank_count)
         d->levels++;

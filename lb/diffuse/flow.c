@@ -2,15 +2,14 @@
 #include "lb/diffuse/state.h"
 
 /* A surplus or deficit below this part of a rank's load is not worth a message. */
-static const double NEGLIGIBLE = 0.001;
+static constexpr double NEGLIGIBLE = 0.001;
 
 /* Even a token with no load takes up some of the line, or it would have no place on it. */
 static double length_of(const lb_token *token) {
     return lb_max(token->load, 1e-15);
 }
 
-static uint32_t by_bytes(const lb_diffuse *d, const lb_token *token) {
-    (void)d;
+static uint32_t by_bytes(const lb_diffuse *, const lb_token *token) {
     return lb_descending((double)token->bytes);
 }
 
@@ -36,7 +35,7 @@ static void add_leaver(const lb_diffuse *d, leavers *l, size_t at) {
 /* All of a rank without capacity, or the bulkiest of one that is past its memory limit. */
 static leavers find_urgent(lb_diffuse *d) {
     lb_member held = lb_holdings(d);
-    leavers l = {0};
+    leavers l = {};
     if (held.capacity > 0 && (held.memory == 0 || held.bytes <= held.memory))
         return l;
     l.order = lb_order_tokens(d, by_bytes);
@@ -194,7 +193,7 @@ static int by_place(const void *first, const void *second) {
 
 void lb_broker(lb_diffuse *d) {
     const lb_records inbox = d->mail.inbox;
-    lb_records claims = {lb_diffuse_array(d, NULL, inbox.count, sizeof(lb_record)), 0};
+    lb_records claims = {lb_diffuse_array(d, nullptr, inbox.count, sizeof(lb_record)), 0};
     if (!claims.items)
         return;
     for (size_t i = 0; i < inbox.count; i++)

@@ -73,8 +73,8 @@ static bool refine_group(const lb_diffuse *d, tern_lb_object *objects, int32_t *
         }
         to[i] = member;
     }
-    const tern_lb_problem problem = {objects, ranks, NULL, inbox.count, (size_t)member + 1,
-                                     0,       NULL};
+    const tern_lb_problem problem = {objects, ranks,  nullptr, inbox.count, (size_t)member + 1,
+                                     0,       nullptr};
     return !any_capacity || lb_refine_until(&problem, to, d->verdict.enough);
 }
 

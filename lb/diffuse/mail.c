@@ -25,7 +25,7 @@ void lb_free_mail(lb_mail *mail) {
     free(mail->addresses);
     free(mail->sent.items);
     free(mail->messages);
-    *mail = (lb_mail){0};
+    *mail = (lb_mail){};
 }
 
 static lb_records merge(lb_diffuse *d, lb_messages received, lb_keyed *order) {
@@ -36,7 +36,7 @@ static lb_records merge(lb_diffuse *d, lb_messages received, lb_keyed *order) {
         count += received.items[i].size / sizeof(lb_record);
     }
     lb_sort(order, received.count, order + received.count);
-    lb_records inbox = {lb_diffuse_array(d, NULL, count, sizeof(lb_record)), 0};
+    lb_records inbox = {lb_diffuse_array(d, nullptr, count, sizeof(lb_record)), 0};
     if (!inbox.items)
         return inbox;
     for (; inbox.count < own.count; inbox.count++)
@@ -50,9 +50,9 @@ static lb_records merge(lb_diffuse *d, lb_messages received, lb_keyed *order) {
 }
 
 void lb_open_mail(lb_diffuse *d, lb_messages received) {
-    lb_records inbox = {0};
+    lb_records inbox = {};
     if (received.count + d->mail.own.count > 0) {
-        lb_keyed *order = lb_diffuse_array(d, NULL, 2 * received.count, sizeof *order);
+        lb_keyed *order = lb_diffuse_array(d, nullptr, 2 * received.count, sizeof *order);
         if (order)
             inbox = merge(d, received, order);
         free(order);
@@ -87,9 +87,9 @@ lb_messages lb_send_mail(lb_diffuse *d) {
     const size_t count = mail->outbox.count;
     size_t messages = 0;
     if (count > 0) {
-        lb_keyed *order = lb_diffuse_array(d, NULL, 2 * count, sizeof *order);
-        mail->sent = (lb_records){lb_diffuse_array(d, NULL, count, sizeof(lb_record)), count};
-        mail->messages = lb_diffuse_array(d, NULL, count, sizeof *mail->messages);
+        lb_keyed *order = lb_diffuse_array(d, nullptr, 2 * count, sizeof *order);
+        mail->sent = (lb_records){lb_diffuse_array(d, nullptr, count, sizeof(lb_record)), count};
+        mail->messages = lb_diffuse_array(d, nullptr, count, sizeof *mail->messages);
         if (order && mail->sent.items && mail->messages)
             messages = bundle(d, order);
         free(order);

@@ -48,7 +48,7 @@ static bool start_ranks(network *net, const tern_lb_problem *problem) {
         rank->diffuse = lb_diffuse_start(objects + rank->first, rank->count, &problem->ranks[r],
                                          (int32_t)r, (int32_t)net->rank_count);
         rank->count = 0;
-        ok = rank->diffuse != NULL;
+        ok = rank->diffuse != nullptr;
     }
     free(objects);
     return ok;
@@ -94,7 +94,7 @@ static bool deliver(network *net, bool reverse) {
 
 static lb_diffuse_status run_rank(network *net, size_t r, lb_simulation *simulation) {
     simulated_rank *rank = &net->ranks[r];
-    const lb_messages received = {rank->count ? net->messages + rank->first : NULL, rank->count};
+    const lb_messages received = {rank->count ? net->messages + rank->first : nullptr, rank->count};
     const double began = simulation->clock ? simulation->clock() : 0;
     const lb_diffuse_status status = lb_diffuse_round(rank->diffuse, received, &rank->sent);
     if (simulation->clock)
@@ -146,5 +146,5 @@ bool lb_simulate_diffuse(const tern_lb_problem *problem, int32_t *to, lb_simulat
 }
 
 bool lb_diffuse_simulated(const tern_lb_problem *problem, int32_t *to) {
-    return lb_simulate_diffuse(problem, to, &(lb_simulation){0});
+    return lb_simulate_diffuse(problem, to, &(lb_simulation){});
 }

@@ -127,7 +127,7 @@ struct lb_diffuse {
     bool out_of_memory;
 };
 
-/* Allocates or resizes. On failure returns NULL, leaves `array` alone and sets out_of_memory. */
+/* Allocates or resizes. On failure returns nullptr, leaves `array` alone and sets out_of_memory. */
 void *lb_diffuse_array(lb_diffuse *d, void *array, size_t count, size_t size);
 
 /* mail.c. The inbox has the rank's own records, then the others' by sender, as posted. */
@@ -140,7 +140,7 @@ void lb_free_mail(lb_mail *mail);
 void lb_hold(lb_diffuse *d, lb_token token);
 lb_member lb_holdings(const lb_diffuse *d);
 
-/* The tokens' positions by `key`, for the caller to free. NULL if memory ran out. */
+/* The tokens' positions by `key`, for the caller to free. nullptr if memory ran out. */
 lb_keyed *lb_order_tokens(lb_diffuse *d, uint32_t (*key)(const lb_diffuse *, const lb_token *));
 
 /* Drops the tokens whose origin has been set to LB_NOWHERE. */

@@ -29,9 +29,9 @@ lb_member lb_holdings(const lb_diffuse *d) {
 }
 
 lb_keyed *lb_order_tokens(lb_diffuse *d, uint32_t (*key)(const lb_diffuse *, const lb_token *)) {
-    lb_keyed *order = lb_diffuse_array(d, NULL, 2 * d->token_count, sizeof *order);
+    lb_keyed *order = lb_diffuse_array(d, nullptr, 2 * d->token_count, sizeof *order);
     if (!order)
-        return NULL;
+        return nullptr;
     for (uint32_t i = 0; i < d->token_count; i++)
         order[i] = (lb_keyed){key(d, &d->tokens[i]), i};
     lb_sort(order, d->token_count, order + d->token_count);

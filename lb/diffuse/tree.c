@@ -3,7 +3,8 @@
 #include "lb/diffuse/state.h"
 
 /* Above the mean. Filling ranks a little past it leaves most of them out of a small correction. */
-static const double AIM = 0.005, BALANCED = 0.02;
+static constexpr double AIM = 0.005;
+static constexpr double BALANCED = 0.02;
 
 enum { MOST_PASSES = 5 };
 
@@ -37,7 +38,7 @@ static lb_summary combine(lb_records children) {
 static lb_summary keep_children(lb_diffuse *d, int level) {
     free(d->children[level - 1].items);
     d->children[level - 1] = d->mail.inbox;
-    d->mail.inbox = (lb_records){0};
+    d->mail.inbox = (lb_records){};
     return combine(d->children[level - 1]);
 }
 

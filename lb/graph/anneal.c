@@ -8,15 +8,20 @@
 
 /* Prices, in units of the mean traffic of an object. Overload counts in large objects at first,
  * so that they too can move, and in mean objects at last. */
-static const double FIRST_THRESHOLD = 1;
-static const double MOVE_PRICE = 0.08;
-static const double FIRST_OVERLOAD_PRICE = 2, LAST_OVERLOAD_PRICE = 3000;
+static constexpr double FIRST_THRESHOLD = 1;
+static constexpr double MOVE_PRICE = 0.08;
+static constexpr double FIRST_OVERLOAD_PRICE = 2;
+static constexpr double LAST_OVERLOAD_PRICE = 3000;
 
 /* Small graphs get the most sweeps, large ones as many as visit this many links. */
-static const double FEWEST_SWEEPS = 8, MOST_SWEEPS = 250, LINK_VISITS = 5e7;
+static constexpr double FEWEST_SWEEPS = 8;
+static constexpr double MOST_SWEEPS = 250;
+static constexpr double LINK_VISITS = 5e7;
 
 /* Where balance has cost more than this share of the traffic, a small graph gets further rounds. */
-static const double DEAR = 0.07, MOST_ROUNDS = 6, ROUNDS_LINK_VISITS = 3e6;
+static constexpr double DEAR = 0.07;
+static constexpr double MOST_ROUNDS = 6;
+static constexpr double ROUNDS_LINK_VISITS = 3e6;
 
 enum {
     OFFERS = 6,

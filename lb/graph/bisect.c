@@ -48,7 +48,7 @@ static void extract(subgraph *sub, const tern_lb_problem *problem, const lb_adja
 /* METIS prints when an allocation fails, so first see that far more than it needs is there. */
 static bool memory_suffices(const subgraph *sub) {
     const size_t size = (1U << 20U) + 128 * ((size_t)sub->count + (size_t)sub->first[sub->count]);
-    void *probe = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *probe = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return probe != MAP_FAILED && munmap(probe, size) == 0;
 }
 
@@ -65,16 +65,16 @@ static void protect(process_state *saved) {
     sigemptyset(&terminate);
     sigaddset(&terminate, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &terminate, &saved->mask);
-    sigaction(SIGABRT, NULL, &saved->on_abort);
-    sigaction(SIGTERM, NULL, &saved->on_terminate);
+    sigaction(SIGABRT, nullptr, &saved->on_abort);
+    sigaction(SIGTERM, nullptr, &saved->on_terminate);
     saved->generator = initstate(1, (char *)saved->metis_generator, sizeof saved->metis_generator);
 }
 
 static void restore(const process_state *saved) {
     setstate(saved->generator);
-    sigaction(SIGABRT, &saved->on_abort, NULL);
-    sigaction(SIGTERM, &saved->on_terminate, NULL);
-    pthread_sigmask(SIG_SETMASK, &saved->mask, NULL);
+    sigaction(SIGABRT, &saved->on_abort, nullptr);
+    sigaction(SIGTERM, &saved->on_terminate, nullptr);
+    pthread_sigmask(SIG_SETMASK, &saved->mask, nullptr);
 }
 
 static bool call_metis(subgraph *sub, double fraction) {
@@ -91,8 +91,8 @@ static bool call_metis(subgraph *sub, double fraction) {
     process_state saved;
     protect(&saved);
     const int status = METIS_PartGraphRecursive(&sub->count, &constraints, sub->first, sub->other,
-                                                sub->weight, NULL, sub->link_weight, &parts, shares,
-                                                NULL, options, &cut, sub->side);
+                                                sub->weight, nullptr, sub->link_weight, &parts,
+                                                shares, nullptr, options, &cut, sub->side);
     restore(&saved);
     return status == METIS_OK;
 }

@@ -6,10 +6,11 @@
 #include "lb/strategy.h"
 
 /* Above the mean: what annealing aims at, and what counts as balanced. */
-static const double AIM = 0.025, BALANCED = 0.029;
+static constexpr double AIM = 0.025;
+static constexpr double BALANCED = 0.029;
 
 /* How much more traffic is borne to move fewer objects. */
-static const double TRAFFIC_SLACK = 0.07;
+static constexpr double TRAFFIC_SLACK = 0.07;
 
 /* Without METIS the meta-balancer still has a use for the first two. */
 #ifdef TERN_WITHOUT_METIS
@@ -69,7 +70,7 @@ static const candidate *choose(const candidate *candidates, double balanced) {
 }
 
 static bool plan_from(lb_placement *start, const lb_adjacency *graph) {
-    candidate candidates[CANDIDATES] = {0};
+    candidate candidates[CANDIDATES] = {};
     bool ok = true;
     for (size_t i = 0; ok && i < CANDIDATES; i++) {
         lb_placement *placement = &candidates[i].placement;
@@ -89,7 +90,7 @@ static bool plan_from(lb_placement *start, const lb_adjacency *graph) {
 
 bool lb_graph(const tern_lb_problem *problem, int32_t *to) {
     lb_adjacency graph;
-    lb_placement start = {0};
+    lb_placement start = {};
     bool ok = lb_adjacency_init(&graph, problem);
     if (ok && graph.link_count == 0)
         ok = lb_refine(problem, to);

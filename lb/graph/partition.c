@@ -4,7 +4,7 @@
 #include "lb/sort.h"
 
 /* Groups whose shares differ by less may take each other's place. */
-static const double ALIKE = 0.05;
+static constexpr double ALIKE = 0.05;
 
 /* A host, or one rank, on one side of a cut. */
 typedef struct group {

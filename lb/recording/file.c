@@ -9,7 +9,8 @@
 #include <string.h>
 
 /* Limits that keep sums finite, and sums of bytes within 64 bits. */
-static const double LARGEST_NUMBER = 1e30, LARGEST_OBJECT = 1e13;
+static constexpr double LARGEST_NUMBER = 1e30;
+static constexpr double LARGEST_OBJECT = 1e13;
 
 /* After the first failure, reading goes on harmlessly and the message stands. */
 typedef struct reader {
@@ -59,7 +60,7 @@ static const json_t *field(reader *r, const json_t *object, const char *key, pre
         return value;
     if (need == REQUIRED)
         complain(r, "\"%s\" is missing", key);
-    return NULL;
+    return nullptr;
 }
 
 static const json_t *container(reader *r, const json_t *object, const char *key, json_type type,
@@ -188,7 +189,7 @@ static void read_phase(reader *r, const json_t *json, lb_phase *phase) {
     for (r->inner_at = 0; !r->failed && r->inner_at < phase->communication_count; r->inner_at++)
         phase->communications[r->inner_at] =
             read_communication(r, json_array_get(edges, r->inner_at));
-    r->inner = NULL;
+    r->inner = nullptr;
 }
 
 static int by_id(const void *first, const void *second) {
@@ -204,7 +205,7 @@ static void read_phases(reader *r, const json_t *root) {
     r->outer = "phases";
     for (r->outer_at = 0; !r->failed && r->outer_at < json_array_size(phases); r->outer_at++)
         read_phase(r, json_array_get(phases, r->outer_at), &file->phases[file->phase_count++]);
-    r->outer = NULL;
+    r->outer = nullptr;
     if (r->failed)
         return;
     qsort(file->phases, file->phase_count, sizeof *file->phases, by_id);

@@ -55,14 +55,14 @@ struct lb_recording {
     size_t file_count, phase_count;
 };
 
-/* Plain or brotli. NULL on failure. */
+/* Plain or brotli. nullptr on failure. */
 json_t *lb_load_json(const char *path, lb_error *error);
 
 /* `file` has its path, and the rank in its name. It can be freed whether or not this succeeds. */
 bool lb_file_read(lb_file *file, lb_error *error);
 void lb_file_free(lb_file *file);
 
-/* NULL if the file does not account for the phase. */
+/* nullptr if the file does not account for the phase. */
 const lb_phase *lb_file_phase(const lb_file *file, int64_t id);
 
 #endif

@@ -42,20 +42,20 @@ static bool add_file(lb_recording *recording, const char *name, const char *firs
     if (asprintf(&file->path, "%s%s%s", recording->directory, slash, name) < 0)
         return lb_fail(error, "out of memory");
     recording->file_count++;
-    file->rank = strtoll(name + stem, NULL, 10);
+    file->rank = strtoll(name + stem, nullptr, 10);
     if (file->rank >= LB_MAX_RANKS)
         return lb_fail(error, "%s: ranks go up to %d", file->path, LB_MAX_RANKS - 1);
     return lb_file_read(file, error);
 }
 
 static bool read_files(lb_recording *recording, lb_error *error) {
-    struct dirent **names = NULL;
+    struct dirent **names = nullptr;
     const int count = scandir(recording->directory, &names, is_load_data, versionsort);
     if (count < 0)
         return lb_fail(error, "cannot read the folder '%s': %s", recording->directory,
                        strerror(errno));
     recording->files = lb_zeroed_array((size_t)count, sizeof *recording->files);
-    bool ok = recording->files != NULL;
+    bool ok = recording->files != nullptr;
     if (!ok)
         lb_fail(error, "out of memory");
     for (int i = 0; ok && i < count; i++)
@@ -140,7 +140,7 @@ lb_recording *lb_recording_read(const char *directory, lb_error *error) {
     else if (read_folder(recording, error))
         return recording;
     lb_recording_free(recording);
-    return NULL;
+    return nullptr;
 }
 
 void lb_recording_free(lb_recording *recording) {

@@ -121,7 +121,7 @@ static bool index_names(merger *m) {
     size_t kept = 0;
     for (size_t i = 0; i < m->name_count; i++) {
         const name *next = &m->names[i];
-        const name *first = kept > 0 ? &m->names[kept - 1] : NULL;
+        const name *first = kept > 0 ? &m->names[kept - 1] : nullptr;
         if (!first || by_name(first, next) != 0)
             m->names[kept++] = *next;
         else if (!m->c->objects[first->object].pinned || !m->c->objects[next->object].pinned)
@@ -160,7 +160,7 @@ static size_t add_edges(const merger *m) {
 
 bool lb_recording_case(const lb_recording *recording, int64_t phase, lb_case *c,
                        size_t *loose_edges, lb_error *error) {
-    *c = (lb_case){0};
+    *c = (lb_case){};
     merger m = {.recording = recording, .phase = phase, .c = c, .error = error};
     const bool ok = allocate(&m) && add_ranks(&m) && add_tasks(&m) && index_names(&m);
     if (ok)

@@ -18,7 +18,7 @@ typedef struct text {
 
 static const char TOO_LONG[] = "holds more than 2 GB of JSON, which is the limit";
 
-/* These return the cause of a failure, or NULL. */
+/* These return the cause of a failure, or nullptr. */
 static const char *read_stream(FILE *stream, text *out) {
     struct stat status;
     if (fstat(fileno(stream), &status) != 0)
@@ -33,7 +33,7 @@ static const char *read_stream(FILE *stream, text *out) {
     if (!out->bytes)
         return strerror(ENOMEM);
     out->size = fread(out->bytes, 1, (size_t)status.st_size, stream);
-    return ferror(stream) ? strerror(errno) : NULL;
+    return ferror(stream) ? strerror(errno) : nullptr;
 }
 
 static const char *read_file(const char *path, text *out) {
@@ -55,21 +55,22 @@ static const char *run_decoder(BrotliDecoderState *decoder, text in, text *out) 
         out->bytes = larger;
         uint8_t *next_out = (uint8_t *)out->bytes + out->size;
         size_t left = room - out->size;
-        result = BrotliDecoderDecompressStream(decoder, &in.size, &next_in, &left, &next_out, NULL);
+        result =
+            BrotliDecoderDecompressStream(decoder, &in.size, &next_in, &left, &next_out, nullptr);
         out->size = room - left;
         if (out->size > LONGEST_TEXT)
             return TOO_LONG;
     }
     if (result == BROTLI_DECODER_RESULT_SUCCESS && in.size == 0)
-        return NULL;
+        return nullptr;
     return "is neither a JSON object in UTF-8 nor a whole brotli stream";
 }
 
 static const char *decompress(text *contents) {
-    BrotliDecoderState *decoder = BrotliDecoderCreateInstance(NULL, NULL, NULL);
+    BrotliDecoderState *decoder = BrotliDecoderCreateInstance(nullptr, nullptr, nullptr);
     if (!decoder)
         return strerror(ENOMEM);
-    text plain = {0};
+    text plain = {};
     const char *failure = run_decoder(decoder, *contents, &plain);
     BrotliDecoderDestroyInstance(decoder);
     free(contents->bytes);
@@ -89,11 +90,11 @@ static bool begins_like_an_object(text t) {
 }
 
 json_t *lb_load_json(const char *path, lb_error *error) {
-    text contents = {0};
+    text contents = {};
     const char *failure = read_file(path, &contents);
     if (!failure && !begins_like_an_object(contents))
         failure = decompress(&contents);
-    json_t *root = NULL;
+    json_t *root = nullptr;
     if (failure) {
         lb_fail(error, "%s: %s", path, failure);
     } else {

@@ -9,7 +9,7 @@ static void *run(void *argument) {
     struct background *background = argument;
     background->result = background->work();
     atomic_store(&background->done, true);
-    return NULL;
+    return nullptr;
 }
 
 /* The thread takes no signals: they are the program's. */
@@ -20,8 +20,8 @@ void background_start(struct background *background, int (*work)(void)) {
     atomic_store(&background->done, false);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&background->thread, NULL, run, background);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int error = pthread_create(&background->thread, nullptr, run, background);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (error)
         fail("can't start a thread: %s", strerror(error));
 }
@@ -29,7 +29,7 @@ void background_start(struct background *background, int (*work)(void)) {
 bool background_ended(struct background *background, bool wait) {
     if (!background->work || (!wait && !atomic_load(&background->done)))
         return false;
-    pthread_join(background->thread, NULL);
-    background->work = NULL;
+    pthread_join(background->thread, nullptr);
+    background->work = nullptr;
     return true;
 }

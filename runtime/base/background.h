@@ -4,11 +4,10 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 struct background {
     pthread_t thread;
-    int (*work)(void); /* NULL while there is none */
+    int (*work)(void); /* nullptr while there is none */
     int result;
     atomic_bool done;
 };

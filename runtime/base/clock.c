@@ -17,7 +17,7 @@ uint64_t clock_nanoseconds(clockid_t clock) {
 
 /* The tightest of a few tries, since any one of them may be interrupted. */
 static struct reading read_both(void) {
-    struct reading best = {0};
+    struct reading best = {};
     uint64_t tightest = UINT64_MAX;
     for (int attempt = 0; attempt < 8; attempt++) {
         const uint64_t before = clock_ticks();

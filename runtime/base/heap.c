@@ -1,7 +1,5 @@
 #include "runtime/base/heap.h"
 
-#include <stdbool.h>
-
 static bool before(const struct heap_item *a, const struct heap_item *b) {
     return (a->key < b->key) | ((a->key == b->key) & (a->turn < b->turn));
 }

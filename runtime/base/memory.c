@@ -26,9 +26,9 @@ void *memory_resize(void *memory, size_t size) {
 }
 
 void *memory_pages(size_t size) {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+    void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return checked(pages == MAP_FAILED ? NULL : pages, size);
+    return checked(pages == MAP_FAILED ? nullptr : pages, size);
 }
 
 void memory_fault_in(void *memory, size_t size) {

@@ -34,6 +34,6 @@ NEVER_NULL void *vector_grow(void *items, size_t *room, size_t item_size);
         (v)->at[(v)->count++] = (__VA_ARGS__);                           \
     } while (0)
 
-#define vector_free(v) (free((v)->at), (v)->at = NULL, (v)->count = (v)->room = 0)
+#define vector_free(v) (free((v)->at), (v)->at = nullptr, (v)->count = (v)->room = 0)
 
 #endif

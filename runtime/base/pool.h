@@ -6,8 +6,6 @@
 #include "runtime/base/hints.h"
 #include "runtime/base/memory.h"
 
-#include <stdbool.h>
-
 enum { POOL_FINE = 512, POOL_COARSE_STEP = 128, POOL_LARGEST = 8192 };
 enum { POOL_CLASSES = POOL_FINE / 16 + POOL_LARGEST / POOL_COARSE_STEP + 1 };
 

@@ -7,7 +7,6 @@
 #ifndef RUNTIME_BASE_SUM_H
 #define RUNTIME_BASE_SUM_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { SUM_BINS = 5 };

@@ -37,7 +37,7 @@ void table_vacate(struct table *table, const struct table_row *row) {
 
 void table_free(struct table *table) {
     free(table->rows);
-    *table = (struct table){0};
+    *table = (struct table){};
 }
 
 const struct table_row *table_next(const struct table *table, size_t *at) {
@@ -46,5 +46,5 @@ const struct table_row *table_next(const struct table *table, size_t *at) {
         if (row->value.number)
             return row;
     }
-    return NULL;
+    return nullptr;
 }

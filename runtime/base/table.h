@@ -5,8 +5,6 @@
 #include "runtime/base/hints.h"
 #include "runtime/base/random.h"
 
-#include <stdbool.h>
-
 struct key {
     uint64_t word[3];
 };
@@ -58,7 +56,7 @@ HOT struct table_row *table_seek(const struct table *table, struct key key) {
 
 /* 0 if the key is absent. */
 HOT union value table_get(const struct table *table, struct key key) {
-    return table->count ? table_seek(table, key)->value : (union value){0};
+    return table->count ? table_seek(table, key)->value : (union value){};
 }
 
 void table_reserve(struct table *table, size_t count);
@@ -80,7 +78,7 @@ HOT void table_set(struct table *table, struct key key, union value value) {
 }
 
 HOT void table_remove(struct table *table, struct key key) {
-    const struct table_row *row = table->count ? table_seek(table, key) : NULL;
+    const struct table_row *row = table->count ? table_seek(table, key) : nullptr;
     if (row && row->value.number)
         table_vacate(table, row);
 }
@@ -89,7 +87,7 @@ HOT void table_point(struct table *table, struct key key, void *pointer) {
     table_set(table, key, (union value){.pointer = pointer});
 }
 
-/* The first row in use from `*at` on, or NULL. The table must not change meanwhile. */
+/* The first row in use from `*at` on, or nullptr. The table must not change meanwhile. */
 const struct table_row *table_next(const struct table *table, size_t *at);
 
 #define TABLE_EACH(row, table)                                            \

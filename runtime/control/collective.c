@@ -20,13 +20,13 @@ void collective_receive(const struct msg *m) {
 }
 
 static struct msg *await(struct queue *box) {
-    for (struct backoff backoff = {0}; !queue_count(box);)
+    for (struct backoff backoff = {}; !queue_count(box);)
         scheduler_wait(&backoff);
     return queue_pop(box);
 }
 
 void collective_await(bool (*is_done)(void)) {
-    for (struct backoff backoff = {0}; !is_done();)
+    for (struct backoff backoff = {}; !is_done();)
         scheduler_wait(&backoff);
 }
 
@@ -36,7 +36,7 @@ void collective_share(void *bytes, size_t size) {
         msg_copy_bytes(bytes, msg_payload(m).bytes, size);
         msg_free(m);
     }
-    post_down((struct msg){.kind = MSG_DOWN}, NO_META, (struct payload){bytes, size, NULL});
+    post_down((struct msg){.kind = MSG_DOWN}, NO_META, (struct payload){bytes, size, nullptr});
     batch_flush();
 }
 
@@ -50,7 +50,7 @@ void collective_combine(void *bytes, size_t size,
     }
     if (world.rank != ROOT)
         post_to(tree_parent(), (struct msg){.kind = MSG_UP}, NO_META,
-                (struct payload){bytes, size, NULL});
+                (struct payload){bytes, size, nullptr});
     collective_share(bytes, size);
 }
 
@@ -65,7 +65,7 @@ void collective_max(void *into, const void *from, size_t size) {
 }
 
 void collective_meet(void) {
-    collective_combine(NULL, 0, collective_add);
+    collective_combine(nullptr, 0, collective_add);
 }
 
 /* Ranks count at different moments, so one round that balances may be chance. If the next finds
@@ -84,7 +84,7 @@ void collective_drain(void) {
 
 void collective_write(int to, const void *bytes, size_t size) {
     post_to(to, (struct msg){.kind = MSG_LETTER, .entry = collective.exchanges}, NO_META,
-            (struct payload){bytes, size, NULL});
+            (struct payload){bytes, size, nullptr});
 }
 
 void collective_forget_letters(void) {
@@ -95,7 +95,7 @@ void collective_forget_letters(void) {
 const struct letter *collective_exchange(size_t *count) {
     collective_drain();
     collective_forget_letters();
-    struct heap by_sender = {0};
+    struct heap by_sender = {};
     struct queue *inbox = &collective.inbox[collective.exchanges++ % 2];
     while (queue_count(inbox)) {
         struct msg *m = queue_pop(inbox);

@@ -3,7 +3,6 @@
 #ifndef RUNTIME_CONTROL_COLLECTIVE_H
 #define RUNTIME_CONTROL_COLLECTIVE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct msg;

@@ -7,13 +7,9 @@
 extern const struct controller ft_controller, power_controller, lb_controller, tuning_controller,
     report_controller, desk_controller;
 
-const struct controller *const controllers[] = {&ft_controller,
-                                                &power_controller,
-                                                &lb_controller,
-                                                &tuning_controller,
-                                                &report_controller,
-                                                &desk_controller,
-                                                NULL};
+const struct controller *const controllers[] = {
+    &ft_controller,     &power_controller, &lb_controller, &tuning_controller,
+    &report_controller, &desk_controller,  nullptr};
 
 uint64_t controllers_due;
 
@@ -24,7 +20,7 @@ static bool started;
 void controllers_save(void) {
     json_t *all = json_object();
     for (const struct controller *const *each = controllers; *each; each++) {
-        json_t *own = (*each)->save ? (*each)->save() : NULL;
+        json_t *own = (*each)->save ? (*each)->save() : nullptr;
         if (own)
             json_object_set_new(all, (*each)->name, own);
     }
@@ -41,13 +37,13 @@ void controllers_keep(json_t *values) {
 }
 
 void controllers_start(void) {
-    char *text = world.rank == ROOT ? json_dumps(saved, JSON_COMPACT) : NULL;
+    char *text = world.rank == ROOT ? json_dumps(saved, JSON_COMPACT) : nullptr;
     size_t size = text ? strlen(text) : 0;
     started = true; /* before any rank can send a note */
     collective_combine(&size, sizeof size, collective_add);
     text = text ? text : memory_get(size);
     collective_share(text, size);
-    controllers_keep(json_loadb(text, size, 0, NULL));
+    controllers_keep(json_loadb(text, size, 0, nullptr));
     free(text);
     for (const struct controller *const *each = controllers; *each; each++)
         if ((*each)->start)
@@ -90,7 +86,7 @@ void controllers_tick(void) {
 void controller_send(const struct controller *from, int rank, const void *head, size_t head_size,
                      const void *bytes, size_t size) {
     post_to(rank, (struct msg){.kind = MSG_CONTROLLER, .entry = (uint16_t)controller_index(from)},
-            (struct meta){head, head_size}, (struct payload){bytes, size, NULL});
+            (struct meta){head, head_size}, (struct payload){bytes, size, nullptr});
 }
 
 void controllers_receive(const struct msg *m) {

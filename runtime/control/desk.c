@@ -12,7 +12,9 @@ enum { DESK = 0 };
 enum topic { PETITION, REQUEST, ANSWER, EVENT, VITALS, ROSTER, WISH };
 
 /* In seconds. */
-static const double LOOK = 0.01, VITALS_PERIOD = 0.15, VITALS_A_PROCESS = 0.002;
+static constexpr double LOOK = 0.01;
+static constexpr double VITALS_PERIOD = 0.15;
+static constexpr double VITALS_A_PROCESS = 0.002;
 
 static struct {
     const char *name;    /* empty if there is no desk */
@@ -34,7 +36,7 @@ static struct {
 static struct {
     pthread_mutex_t lock;
     json_t *requests;
-} inbox = {PTHREAD_MUTEX_INITIALIZER, NULL};
+} inbox = {PTHREAD_MUTEX_INITIALIZER, nullptr};
 
 void controller_report_to(void (*tell)(json_t *message)) {
     desk.tell = tell;
@@ -61,7 +63,7 @@ static json_t *dequeue(void) {
 
 static void send_bytes(int process, enum topic topic, const void *bytes, size_t size) {
     post_to_process(process, (struct msg){.kind = MSG_DESK, .entry = (uint16_t)topic}, NO_META,
-                    (struct payload){bytes, size, NULL});
+                    (struct payload){bytes, size, nullptr});
 }
 
 static void send_json(int process, enum topic topic, const json_t *json) {
@@ -84,9 +86,9 @@ void controller_answer(json_t *answer) {
 
 static void consider(const json_t *request) {
     json_t *answer =
-        strcmp(field_text(request, "is"), "mask") ? NULL : mask_request(request, desk.least);
+        strcmp(field_text(request, "is"), "mask") ? nullptr : mask_request(request, desk.least);
     for (const struct controller *const *each = controllers; *each && !answer; each++)
-        answer = (*each)->answer ? (*each)->answer(request) : NULL;
+        answer = (*each)->answer ? (*each)->answer(request) : nullptr;
     if (!json_is_null(answer))
         controller_answer(answer ? answer : server_refusal("the job knows no such request"));
 }
@@ -153,14 +155,15 @@ static void take_answer(json_t *answer) {
     desk.tell(json_pack("{ss sI so}", "is", "answer", "ticket", field_whole(desk.current, "ticket"),
                         "answer", answer));
     json_decref(desk.current);
-    desk.current = NULL;
+    desk.current = nullptr;
 }
 
 void desk_receive(const struct msg *m) {
     const struct payload payload = msg_payload(m);
     if (!desk.name) /* it is closed */
         return;
-    json_t *json = m->entry <= EVENT ? json_loadb(payload.bytes, payload.size, 0, NULL) : NULL;
+    json_t *json =
+        m->entry <= EVENT ? json_loadb(payload.bytes, payload.size, 0, nullptr) : nullptr;
     if (m->entry == PETITION) {
         enqueue(json_incref(json), false);
     } else if (m->entry == REQUEST && world.rank == ROOT) {
@@ -191,7 +194,7 @@ static void tick(void) {
     if (desk.asked && desk.started) {
         consider(desk.asked);
         json_decref(desk.asked);
-        desk.asked = NULL;
+        desk.asked = nullptr;
     }
     mask_tick();
     if (world.process == DESK && !desk.current && (desk.current = dequeue()))
@@ -214,8 +217,7 @@ static void tick(void) {
 
 /* As a controller. */
 
-static void open_desk(const struct options *options, struct text *problem) {
-    (void)problem;
+static void open_desk(const struct options *options, struct text *) {
     desk.name = options->job;
 }
 
@@ -247,7 +249,8 @@ static void start(const json_t *saved) {
 }
 
 static json_t *save(void) {
-    return desk.least ? json_pack("{si si}", "least", desk.least, "greatest", desk.greatest) : NULL;
+    return desk.least ? json_pack("{si si}", "least", desk.least, "greatest", desk.greatest)
+                      : nullptr;
 }
 
 static void stop(void) {
@@ -257,19 +260,19 @@ static void stop(void) {
 /* The mask has been lifted, and is for the next run too. */
 static void end_run(int status) {
     json_decref(desk.asked);
-    desk.asked = NULL;
+    desk.asked = nullptr;
     if (desk.current)
         enqueue(desk.current, true);
     if (desk.mask)
         enqueue(desk.mask, true);
-    desk.current = desk.mask = NULL;
+    desk.current = desk.mask = nullptr;
     front_note_status(status);
 }
 
 static void close_desk(void) {
     front_close();
     json_decref(inbox.requests);
-    inbox.requests = NULL;
+    inbox.requests = nullptr;
     json_decref(desk.asked);
     free(desk.vitals);
     memset(&desk, 0, sizeof desk);

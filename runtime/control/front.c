@@ -46,7 +46,7 @@ static void pass_on(json_t *message) {
 }
 
 static void empty_outbox(void) {
-    eventfd_read(front.bell, &(eventfd_t){0});
+    eventfd_read(front.bell, &(eventfd_t){});
     pthread_mutex_lock(&outbox_lock);
     json_t *messages = front.outbox;
     front.outbox = json_array();
@@ -87,9 +87,9 @@ static void take(json_t *request) {
 }
 
 static int serve(void) {
-    struct loop loop = {0};
+    struct loop loop = {};
     while (!atomic_load(&front.closing)) {
-        loop_watch(&loop, front.bell, POLLIN, NULL);
+        loop_watch(&loop, front.bell, POLLIN, nullptr);
         server_watch(&front.server, &loop);
         loop_wait(&loop);
         empty_outbox();

@@ -6,7 +6,6 @@
 #include "runtime/base/text.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 
 bool front_open(const char *job, struct text *problem);
 

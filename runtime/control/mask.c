@@ -29,14 +29,14 @@ static json_t *success(void) {
     return server_done("%d of %d ranks are active", world.ranks, world.processes);
 }
 
-/* NULL if the job has to change for it. */
+/* nullptr if the job has to change for it. */
 static json_t *answer_at_once(const struct roster *roster, int least) {
     if (!roster->ranks)
         return server_refusal("the mask leaves no rank active");
     if (roster->ranks < least)
         return server_refusal("the mask leaves %d active, and the job needs at least %d ranks",
                               roster->ranks, least);
-    return is_present(roster) ? success() : NULL;
+    return is_present(roster) ? success() : nullptr;
 }
 
 json_t *mask_request(const json_t *request, int least) {
@@ -74,7 +74,7 @@ void mask_tick(void) {
 
 static void mask_close(void) {
     free(wanted);
-    wanted = NULL;
+    wanted = nullptr;
 }
 
 static uint64_t bytes_of_all_objects(void) {

@@ -5,7 +5,6 @@
 #define RUNTIME_CONTROL_MASK_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* On the root. Returns a refusal, or JSON's null: then controller_answer follows. */
 json_t *mask_request(const json_t *request, int least);

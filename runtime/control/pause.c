@@ -134,7 +134,7 @@ static void count_ready(void) {
     if (world.rank == ROOT)
         pause_now(PAUSE_TO_ACT, 0);
     else
-        tell(tree_parent(), MSG_PAUSE_READY, (struct notice){0});
+        tell(tree_parent(), MSG_PAUSE_READY, (struct notice){});
 }
 
 void pause_prepare(uint64_t idle_ticks) {

@@ -15,7 +15,7 @@ enum pause_reason { PAUSE_NONE, PAUSE_TO_ACT, PAUSE_TO_MASK, PAUSE_TO_EXIT, PAUS
 /* Objects that mark this step or a later one wait for a pause. */
 extern HIDDEN uint64_t pause_step;
 
-/* An object has marked that step; `next` is its next entry, or NULL. */
+/* An object has marked that step; `next` is its next entry, or nullptr. */
 void pause_hold(uint64_t step, struct msg *next);
 
 /* Whether a pause is being prepared, or objects wait for one. */

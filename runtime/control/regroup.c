@@ -60,8 +60,8 @@ static void drop_counts(struct collection *collection) {
     collection->census_told = 0;
     sequence_free(collection->sequence);
     ledger_free(collection);
-    collection->sequence = NULL;
-    collection->ledger = NULL;
+    collection->sequence = nullptr;
+    collection->ledger = nullptr;
     for (size_t i = 0; i < collection->members.count; i++)
         collection->members.at[i]->request = 0;
 }
@@ -97,7 +97,7 @@ static int heir_of(const struct roster *roster) {
 static struct parts pass_on(struct image_part own, const struct roster *roster) {
     collective_write(heir_of(roster), own.bytes, own.size);
     free((void *)own.bytes);
-    struct parts parts = {0};
+    struct parts parts = {};
     size_t count;
     const struct letter *letters = collective_exchange(&count);
     for (size_t i = 0; i < count; i++)
@@ -127,7 +127,7 @@ static void invite(int rank, const struct invitation *invitation) {
     memcpy(bytes + before, invitation->after, after);
     memcpy(bytes + before + after, invitation->briefing.bytes, invitation->briefing.size);
     post_to_process(process, (struct msg){.kind = MSG_INVITATION, .priority = invitation->epoch},
-                    NO_META, (struct payload){bytes, size, NULL});
+                    NO_META, (struct payload){bytes, size, nullptr});
     free(bytes);
 }
 
@@ -138,7 +138,7 @@ static struct invitation read_invitation(const struct msg *m) {
     const struct roster *after = (const struct roster *)(bytes + roster_size(before));
     const size_t both = roster_size(before) + roster_size(after);
     return (struct invitation){
-        before, after, {bytes + both, payload.size - both, NULL}, m->priority};
+        before, after, {bytes + both, payload.size - both, nullptr}, m->priority};
 }
 
 static void renumber(const struct roster *roster, int32_t epoch) {
@@ -148,7 +148,7 @@ static void renumber(const struct roster *roster, int32_t epoch) {
     pause_regroup();
     /* A rank that is slow to leave may have mail already for its return. */
     struct queue early = waiting.early;
-    waiting.early = (struct queue){0};
+    waiting.early = (struct queue){};
     while (queue_count(&early)) {
         struct msg *m = queue_pop(&early);
         queue_push(m->priority == epoch ? &rt.system : &waiting.early, m);
@@ -201,7 +201,8 @@ void regroup(const struct roster *roster, const void *briefing, size_t size) {
         outputs_give_up();
     struct parts parts = pass_on(own, roster);
     struct roster *before = roster_copy(world.roster);
-    const struct invitation invitation = {before, roster, {briefing, size, NULL}, world.epoch + 1};
+    const struct invitation invitation = {
+        before, roster, {briefing, size, nullptr}, world.epoch + 1};
     if (world.rank == ROOT)
         invite(ROOT, &invitation);
     enter(&invitation);
@@ -225,12 +226,12 @@ void *regroup_await(void) {
                                                                           : NAP_MICROSECONDS));
     }
     struct msg *m = waiting.invitation;
-    waiting.invitation = NULL;
+    waiting.invitation = nullptr;
     const struct invitation invitation = read_invitation(m);
     const size_t size = invitation.briefing.size;
     void *briefing = memcpy(memory_get(size), invitation.briefing.bytes, size);
     enter(&invitation);
     msg_free(m);
-    settle(&(struct parts){0}, true);
+    settle(&(struct parts){}, true);
     return briefing;
 }

@@ -32,7 +32,7 @@ static void report_messages(struct report *report, const struct table *queues, c
             const tern_entry_ *entry = registry.entries[m->entry];
             const bool insertion = m->kind == MSG_INSERT;
             const uint64_t all = m->kind == MSG_REQUEST ? ADDRESS_ALL : 0;
-            struct text line = {0};
+            struct text line = {};
             text_add(&line, insertion ? "an insertion of " : "a message for %s of ",
                      entry ? entry->name : "all");
             address_describe(&line, entry ? entry->type->name : "a collection",
@@ -53,7 +53,7 @@ static void report_missing(struct report *report, const struct open_reduction *o
         const struct place *place = place_find(object->places, object->place_count, open->entry);
         if (place && place->next > open->tag)
             continue;
-        struct text line = {0};
+        struct text line = {};
         object_describe(&line, object);
         text_add(&line, " has not contributed to the reduction for %s with tag %" PRIu64,
                  registry.entries[open->entry]->name, open->tag);
@@ -65,7 +65,7 @@ static void report_reductions(struct report *report) {
     struct {
         size_t count;
         struct open_reduction list[REDUCTIONS_EXPLAINED];
-    } open = {0};
+    } open = {};
     report->room = LINES_A_TOPIC;
     open.count = ledgers_report(report, open.list, REDUCTIONS_EXPLAINED);
     collective_share(&open, sizeof open);
@@ -79,7 +79,7 @@ static void report_rank(struct report *report) {
     report_messages(report, &directory.early, "its collection was never created");
     report_messages(report, &directory.uncommitted, "no tern_commit has admitted it");
     TABLE_EACH (row, &directory.spaces) {
-        report_messages(report, &((const struct space *)row->value.pointer)->waiting, NULL);
+        report_messages(report, &((const struct space *)row->value.pointer)->waiting, nullptr);
     }
     report->room = LINES_A_TOPIC;
     TABLE_EACH (row, &directory.live) {
@@ -91,7 +91,7 @@ static void report_rank(struct report *report) {
 }
 
 int stuck_report(void) {
-    struct report report = {0};
+    struct report report = {};
     report_rank(&report);
     collective_combine(&report.waiting, sizeof report.waiting, collective_add);
     if (!report.waiting)

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <unistd.h>
 
-static const double MEMORY_SECONDS = 1, SHORTEST_SECONDS = 0.05;
+static constexpr double MEMORY_SECONDS = 1;
+static constexpr double SHORTEST_SECONDS = 0.05;
 
 static struct {
     uint64_t at, ticks;
@@ -14,14 +15,14 @@ static struct {
 } past;
 
 void vitals_restart(void) {
-    past = (__typeof__(past)){.at = clock_ticks(), .ticks = telemetry_all_entries().ticks};
+    past = (typeof(past)){.at = clock_ticks(), .ticks = telemetry_all_entries().ticks};
 }
 
 struct vitals vitals_take(void) {
     const uint64_t now = clock_ticks(), ticks = telemetry_all_entries().ticks;
     const double seconds = clock_seconds(now - past.at), kept = exp(-seconds / MEMORY_SECONDS);
-    past = (__typeof__(past)){now, ticks, past.busy * kept + clock_seconds(ticks - past.ticks),
-                              past.seconds * kept + seconds};
+    past = (typeof(past)){now, ticks, past.busy * kept + clock_seconds(ticks - past.ticks),
+                          past.seconds * kept + seconds};
     struct vitals vitals = {
         .reading = telemetry_reading(),
         .busy = past.seconds < SHORTEST_SECONDS ? NAN : fmin(1, past.busy / past.seconds),
@@ -45,7 +46,7 @@ static json_t *describe(const struct vitals *v) {
         json_object_update_new(rank,
                                json_pack("{so* so* so* so*}", "celsius", json_real(r->celsius),
                                          "hertz", json_real(r->hertz), "watts", json_real(r->watts),
-                                         "simulated", r->simulated ? json_true() : NULL));
+                                         "simulated", r->simulated ? json_true() : nullptr));
     return rank;
 }
 

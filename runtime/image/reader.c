@@ -50,7 +50,7 @@ struct key get_key(struct reader *r) {
 
 struct payload get_bytes(struct reader *r) {
     const uint64_t size = get_word(r);
-    return (struct payload){take(r, size), size, NULL};
+    return (struct payload){take(r, size), size, nullptr};
 }
 
 struct reader get_sized(struct reader *r) {
@@ -107,8 +107,8 @@ void declare_entry(struct reader *r) {
 void declare_op(struct reader *r) {
     const char *name = get_name(r);
     tern_op op = registry_find(registry.ops, 1, registry.op_count, name);
-    vector_add(&saved.ops,
-               (struct match){name, op ? NULL : "which this program lacks", op ? op->id : NO_OP});
+    vector_add(&saved.ops, (struct match){name, op ? nullptr : "which this program lacks",
+                                          op ? op->id : NO_OP});
 }
 
 void forget_declarations(void) {
@@ -116,7 +116,7 @@ void forget_declarations(void) {
     vector_free(&saved.entries);
     vector_free(&saved.ops);
     free(saved.versions);
-    saved.versions = NULL;
+    saved.versions = nullptr;
 }
 
 const tern_type_ *get_type(struct reader *r) {

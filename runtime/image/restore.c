@@ -102,7 +102,7 @@ static void restore_output(struct reader *r) {
 }
 
 static void restore_controllers(struct reader *r) {
-    json_t *values = json_loads(get_name(r), 0, NULL);
+    json_t *values = json_loads(get_name(r), 0, nullptr);
     require_sound(json_is_object(values), "the controllers' state is not JSON");
     controllers_keep(values);
 }
@@ -191,7 +191,7 @@ static void restore_family(struct reader *r) {
     }
     scheduler_await_room(rank);
     post_to(rank, (struct msg){.kind = MSG_RESTORE}, NO_META,
-            (struct payload){r->at, (size_t)(r->end - r->at), NULL});
+            (struct payload){r->at, (size_t)(r->end - r->at), nullptr});
 }
 
 static const struct {
@@ -278,7 +278,7 @@ static void restore_parts(const struct image_part *parts, size_t count) {
 
     for (size_t i = 0; i < count; i++) {
         placing.share = parts[i].shares;
-        placing.last = parts[i].shares ? parts[i].shares + parts[i].share_count - 1 : NULL;
+        placing.last = parts[i].shares ? parts[i].shares + parts[i].share_count - 1 : nullptr;
         placing.load = 0;
         placing.guest = parts[i].guest;
         restore_section(split(&parts[i], false), RANKS);

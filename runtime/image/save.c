@@ -17,25 +17,27 @@
 #include "runtime/registry.h"
 
 /* Spreads objects evenly where nothing has been measured. */
-static const double LEAST_LOAD = 1e-8;
+static constexpr double LEAST_LOAD = 1e-8;
 
 struct writer {
-    char *bytes; /* NULL while measuring */
+    char *bytes; /* nullptr while measuring */
     size_t at, size;
     double load;
     bool no_objects, no_outputs;
 };
 
 /* The highest of any rank, so that a restored job can count on from there. */
-static struct counters { uint64_t serial, unsent; } counters;
+static struct counters {
+    uint64_t serial, unsent;
+} counters;
 
-/* Room for `size` bytes, padded with zeros to a whole word; NULL while measuring. */
+/* Room for `size` bytes, padded with zeros to a whole word; nullptr while measuring. */
 static char *claim(struct writer *w, size_t size) {
     const size_t padded = round_up(size, 8);
     const size_t at = w->at;
     w->at += padded;
     if (!w->bytes)
-        return NULL;
+        return nullptr;
     if (w->at > w->size)
         fail("a serialise function gave a larger size the second time, though no handler had run");
     if (padded != size)
@@ -188,12 +190,12 @@ static void put_object(struct writer *w, struct object *object) {
         object->serial, object->steps, real(object->load), real(clock_seconds(object->ticks)));
     put_places(w, object->places, object->place_count);
     static_assert(sizeof(struct expectation) == 3 * sizeof(uint64_t), "entry, tag and count");
-    const size_t expectations = gathers_list(object, NULL);
+    const size_t expectations = gathers_list(object, nullptr);
     PUT(w, expectations);
     gathers_list(object, (struct expectation *)claim(w, expectations * sizeof(struct expectation)));
 
     const bool born = !(object->flags & OBJECT_UNBORN);
-    const struct archive_form form = born ? archive_measure(object) : (struct archive_form){0};
+    const struct archive_form form = born ? archive_measure(object) : (struct archive_form){};
     PUT(w, form.fields, form.size);
     char *room = claim(w, form.size);
     if (room && born)
@@ -352,7 +354,7 @@ static size_t measure(struct writer measurer) {
 
 size_t image_measure(void) {
     controllers_save();
-    return measure((struct writer){0});
+    return measure((struct writer){});
 }
 
 struct image_part image_without_objects(bool root_moves) {

@@ -77,7 +77,7 @@ void channel_send_payload(struct channel *channel, json_t *message, const void *
 }
 
 void channel_send(struct channel *channel, json_t *message) {
-    channel_send_payload(channel, message, NULL, 0);
+    channel_send_payload(channel, message, nullptr, 0);
 }
 
 bool channel_flushed(const struct channel *channel) {
@@ -88,7 +88,7 @@ void channel_watch(struct channel *channel, struct loop *loop) {
     if (!channel->ended)
         loop_watch(loop, channel->in, POLLIN, &channel->ready);
     if (!channel_flushed(channel))
-        loop_watch(loop, channel->out, POLLOUT, NULL);
+        loop_watch(loop, channel->out, POLLOUT, nullptr);
 }
 
 void channel_pump(struct channel *channel) {
@@ -121,7 +121,7 @@ bool channel_next(struct channel *channel, struct message *message) {
     if (!end)
         return false;
     json_decref(channel->last);
-    channel->last = json_loadb(line, line_size, 0, NULL);
+    channel->last = json_loadb(line, line_size, 0, nullptr);
     const size_t size = (size_t)field_whole(channel->last, "payload");
     if (size > channel->limit)
         return give_up(channel);

@@ -37,8 +37,7 @@ char *home_path(const char *name) {
                      name);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     remove(path);
     return 0;
 }
@@ -144,7 +143,7 @@ void home_release(const char *name, int lock) {
 }
 
 void home_sweep(void) {
-    sweep(NULL);
+    sweep(nullptr);
 }
 
 /* Returns whether it has to be looked at again. A write lease is granted only on a file that nobody
@@ -155,7 +154,7 @@ static bool sweep_segment(int folder, const char *name, time_t since) {
         return false;
     struct stat about;
     const bool ours = !fstat(file, &about) && about.st_uid == geteuid() && about.st_mtime >= since;
-    const bool unsure = ours && !about.st_size && about.st_mtime >= time(NULL) - 1;
+    const bool unsure = ours && !about.st_size && about.st_mtime >= time(nullptr) - 1;
     if (ours && !unsure && !fcntl(file, F_SETLEASE, F_WRLCK))
         unlinkat(folder, name, 0);
     close(file);

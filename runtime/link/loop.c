@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-static const double LONGEST_WAIT = 0.25, LATENESS = 0.1;
+static constexpr double LONGEST_WAIT = 0.25;
+static constexpr double LATENESS = 0.1;
 
 double real_seconds(void) {
     struct timespec time;

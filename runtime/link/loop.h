@@ -3,7 +3,6 @@
 #define RUNTIME_LINK_LOOP_H
 
 #include <poll.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 struct loop {
@@ -18,7 +17,7 @@ struct loop {
 
 double real_seconds(void);
 
-/* The next loop_wait sets `*ready`, which must last until then, unless it is NULL. */
+/* The next loop_wait sets `*ready`, which must last until then, unless it is nullptr. */
 void loop_watch(struct loop *loop, int descriptor, short events, bool *ready);
 
 /* Whether the time has come. If not, the next loop_wait ends by then. */

@@ -11,7 +11,7 @@
 enum { RECENT_EVENTS = 64, MOST_UNREAD = 1 << 20 };
 
 /* For a client to send its request, and again to take its answer. */
-static const double CLIENT_SECONDS = 5;
+static constexpr double CLIENT_SECONDS = 5;
 
 struct client {
     struct client *next;
@@ -113,12 +113,12 @@ void server_close(struct server *server, int status) {
         forget(&server->clients);
     }
     json_decref(server->recent);
-    server->recent = NULL;
+    server->recent = nullptr;
 }
 
 /* Where there are too many, the oldest that has asked for nothing makes room. */
 static void admit(struct server *server, int socket) {
-    struct client **end = &server->clients, **idle = NULL;
+    struct client **end = &server->clients, **idle = nullptr;
     size_t count = 0;
     for (; *end; end = &(*end)->next, count++)
         if (!idle && (*end)->state == ASKING)
@@ -144,7 +144,7 @@ void server_watch(struct server *server, struct loop *loop) {
             channel_watch(&client->channel, loop);
         else /* only a hang-up matters, or room for the answer */
             loop_watch(loop, client->channel.out, flushed ? 0 : POLLOUT,
-                       flushed ? &client->stirred : NULL);
+                       flushed ? &client->stirred : nullptr);
     }
 }
 
@@ -164,7 +164,7 @@ static json_t *take(struct server *server, struct client *client, const struct m
         json_object_set_new(request->json, "ticket", json_integer(client->ticket));
         return json_incref(request->json);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_of_use(struct client *client, struct loop *loop) {
@@ -178,7 +178,7 @@ static bool is_of_use(struct client *client, struct loop *loop) {
 }
 
 json_t *server_next(struct server *server, struct loop *loop) {
-    const int socket = server->called ? socket_accept(server->listener, NULL) : -1;
+    const int socket = server->called ? socket_accept(server->listener, nullptr) : -1;
     server->called = false;
     if (socket >= 0)
         admit(server, socket);
@@ -188,7 +188,7 @@ json_t *server_next(struct server *server, struct loop *loop) {
         channel_pump(&client->channel);
         json_t *request = client->state == ASKING && channel_next(&client->channel, &message)
                               ? take(server, client, &message)
-                              : NULL;
+                              : nullptr;
         client->channel.ready = false;
         if (request)
             return request;
@@ -197,5 +197,5 @@ json_t *server_next(struct server *server, struct loop *loop) {
         else
             forget(link);
     }
-    return NULL;
+    return nullptr;
 }

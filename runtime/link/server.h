@@ -29,7 +29,8 @@ void server_close(struct server *server, int status);
 
 void server_watch(struct server *server, struct loop *loop);
 
-/* After each wait, until it gives NULL: a new request, with a "ticket" from 1 up for its answer. */
+/* After each wait, until it gives nullptr: a new request, with a "ticket" from 1 up for its answer.
+ */
 json_t *server_next(struct server *server, struct loop *loop);
 
 /* Both take the message over. The client may have gone. */

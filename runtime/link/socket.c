@@ -50,10 +50,10 @@ int socket_connect(const char *folder, const char *name) {
         setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) ||
         connect(descriptor, (const struct sockaddr *)&address, sizeof address))
         return abandon(descriptor, errno);
-    return check_peer(descriptor, NULL);
+    return check_peer(descriptor, nullptr);
 }
 
 int socket_accept(int listener, pid_t *peer) {
-    const int descriptor = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    const int descriptor = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
     return descriptor < 0 ? -1 : check_peer(descriptor, peer);
 }

@@ -15,8 +15,8 @@ void *must(void *memory) {
 }
 
 char *formatted_list(const char *format, va_list list) {
-    char *text = NULL;
-    return must(vasprintf(&text, format, list) < 0 ? NULL : text);
+    char *text = nullptr;
+    return must(vasprintf(&text, format, list) < 0 ? nullptr : text);
 }
 
 char *formatted(const char *format, ...) {
@@ -37,7 +37,7 @@ const char *base_name(const char *path) {
 }
 
 char *absolute_path(const char *path) {
-    char *here = *path && *path != '/' ? get_current_dir_name() : NULL;
+    char *here = *path && *path != '/' ? get_current_dir_name() : nullptr;
     char *absolute = here ? formatted("%s/%s", here, path) : formatted("%s", path);
     free(here);
     return absolute;
@@ -79,14 +79,14 @@ void words_add(struct words *words, const char *format, ...) {
     va_start(list, format);
     words->at[words->count++] = formatted_list(format, list);
     va_end(list);
-    words->at[words->count] = NULL;
+    words->at[words->count] = nullptr;
 }
 
 void words_free(struct words *words) {
     for (size_t i = 0; i < words->count; i++)
         free(words->at[i]);
     free(words->at);
-    *words = (struct words){0};
+    *words = (struct words){};
 }
 
 bool problem_set(struct problem *problem, const char *format, ...) {

@@ -3,7 +3,6 @@
 #define RUNTIME_LINK_TEXT_H
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -26,7 +25,7 @@ char *trim(char *text);
 /* Writes a word so that a shell takes it as text. */
 void put_quoted(FILE *to, const char *word);
 
-/* Ends with NULL, as exec wants it. */
+/* Ends with nullptr, as exec wants it. */
 struct words {
     char **at;
     size_t count;

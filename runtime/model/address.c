@@ -15,8 +15,7 @@ static tern_shape shape_of(enum layout layout, int axes) {
     return (tern_shape){{.id_ = (uint64_t)layout << ID_AXES_BITS | (uint64_t)axes}};
 }
 
-tern_shape tern_grid_(int count, int64_t i, int64_t j, int64_t k, int64_t l, int64_t m, int64_t n) {
-    (void)l, (void)m, (void)n;
+tern_shape tern_grid_(int count, int64_t i, int64_t j, int64_t k, int64_t, int64_t, int64_t) {
     if (count > GRID_AXES)
         fail("tern_grid: a grid has 1 to %d extents; for more axes use tern_sparse", GRID_AXES);
     const int64_t extents[GRID_AXES] = {i, count > 1 ? j : 1, count > 2 ? k : 1};
@@ -59,18 +58,18 @@ tern_shape tern_beside(tern_collection other) {
     return (tern_shape){other};
 }
 
-static _Noreturn COLD void refuse_axes(const char *call, uint64_t id, int count) {
+[[noreturn]] static COLD void refuse_axes(const char *call, uint64_t id, int count) {
     require_collection(call, id);
     if (id_layout(id) == LAYOUT_KEYED)
         fail("%s: the collection has keys; use tern_at_key", call);
     fail("%s: the collection's indices have %d integers, not %d", call, id_axes(id), count);
 }
 
-static _Noreturn COLD void refuse_range(const tern_collection *grid, int64_t i, int64_t j,
-                                        int64_t k) {
+[[noreturn]] static COLD void refuse_range(const tern_collection *grid, int64_t i, int64_t j,
+                                           int64_t k) {
     const int64_t index[GRID_AXES] = {i, j, k};
-    struct text given = {0};
-    struct text extents = {0};
+    struct text given = {};
+    struct text extents = {};
     for (int axis = 0; axis < MIN_OF(id_axes(grid->id_), GRID_AXES); axis++) {
         text_add(&given, "%s%" PRId64, axis ? "," : "", index[axis]);
         text_add(&extents, "%s%" PRIu32, axis ? "x" : "", grid->extent_[axis]);
@@ -218,8 +217,7 @@ HOT uint64_t wrap(uint32_t index, int64_t offset, uint32_t extent) {
     return (uint64_t)(index + offset % extent + extent) % extent;
 }
 
-tern_ref tern_near_(int count, int64_t i, int64_t j, int64_t k, int64_t l, int64_t m, int64_t n) {
-    (void)l, (void)m, (void)n;
+tern_ref tern_near_(int count, int64_t i, int64_t j, int64_t k, int64_t, int64_t, int64_t) {
     require_context("tern_near", IN_HANDLER | IN_HOOK);
     const uint64_t id = rt.object->collection->id;
     if (unlikely(!id_is_dense(id)))

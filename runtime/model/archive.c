@@ -1,6 +1,7 @@
 #include "runtime/model/archive.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 
 enum pass { MEASURING, PACKING, UNPACKING, LISTING };
 
@@ -16,8 +17,8 @@ struct tern_archive {
 /* Arrays are freed after the pass, since one may hold the pointers to others. */
 static VECTOR(void *) arrays;
 
-static _Noreturn COLD void refuse(const tern_archive *archive, const char *what, uint64_t now,
-                                  uint64_t before) {
+[[noreturn]] static COLD void refuse(const tern_archive *archive, const char *what, uint64_t now,
+                                     uint64_t before) {
     fail("the serialise function %s differently: %s %" PRIu64 ", not %" PRIu64
          "; it must name the same fields in the same order each time, and a count before its array",
          archive->pass == PACKING ? "sizes and packs" : "packs and unpacks", what, now, before);
@@ -48,7 +49,7 @@ void tern_vector_(tern_archive *archive, void *field, size_t item_size, size_t c
     size_t room;
     if (count > capacity)
         fail("tern_vector: the count, %zu, is more than the capacity, %zu", count, capacity);
-    if (__builtin_mul_overflow(capacity, item_size, &room) || room > PTRDIFF_MAX)
+    if (ckd_mul(&room, capacity, item_size) || room > PTRDIFF_MAX)
         fail("an array of %zu items is too large; is the count negative?", capacity);
     void *items;
     memcpy((void *)&items, field, sizeof items);
@@ -57,7 +58,7 @@ void tern_vector_(tern_archive *archive, void *field, size_t item_size, size_t c
     if (archive->pass == UNPACKING) {
         if (present && present - 1 != count)
             refuse(archive, "an array's count is", count, present - 1);
-        items = present ? memory_get(room) : NULL;
+        items = present ? memory_get(room) : nullptr;
         if (items && archive->fresh)
             memory_fault_in(items, count * item_size);
         memcpy(field, (void *)&items, sizeof items);
@@ -113,7 +114,7 @@ static tern_archive start_pass(const struct object *object, enum pass pass) {
 
 struct archive_form archive_measure(struct object *object) {
     tern_archive archive = start_pass(object, MEASURING);
-    make_pass(object, &archive, NULL);
+    make_pass(object, &archive, nullptr);
     return archive.form;
 }
 
@@ -143,7 +144,7 @@ void archive_unpack(struct object *object, const char *bytes, struct archive_for
 
 void archive_release(struct object *object) {
     tern_archive archive = start_pass(object, LISTING);
-    make_pass(object, &archive, NULL);
+    make_pass(object, &archive, nullptr);
     free_state(object);
 }
 

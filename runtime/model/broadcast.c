@@ -48,7 +48,7 @@ void broadcast_open_roll_call(const struct collection *collection, uint64_t numb
 
 static COLD void answer_roll_call(struct object *object, bool for_commit) {
     const struct terms terms = roll_call_terms(object->collection, object->seen, for_commit);
-    uint64_t *begun = for_commit ? memory_zeroed(terms.count, sizeof *begun) : NULL;
+    uint64_t *begun = for_commit ? memory_zeroed(terms.count, sizeof *begun) : nullptr;
     for (size_t i = 0; for_commit && i < object->place_count; i++)
         begun[object->places[i].entry] = object->places[i].next;
     partial_contribute(object, &terms, 0, begun);
@@ -121,7 +121,7 @@ void broadcast_sweep(struct msg *token) {
 
 void broadcast_catch_up(struct msg *token) {
     const struct collection *collection = collection_find(token->collection);
-    struct object *object = collection ? location_find(collection, token->key) : NULL;
+    struct object *object = collection ? location_find(collection, token->key) : nullptr;
     while (object && object->seen < collection_last_broadcast(collection) &&
            broadcast_run_next(object)) {
         if (turn_is_over()) {

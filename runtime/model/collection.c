@@ -15,7 +15,7 @@ enum { MOST_RANKS_THAT_ASK_ALL = 32 };
 
 struct directory directory;
 
-/* No id is all ones, so this fills the cache without a test for NULL on the hot path. */
+/* No id is all ones, so this fills the cache without a test for nullptr on the hot path. */
 static struct collection nothing = {.id = UINT64_MAX};
 
 static struct key key_of(uint64_t id) {
@@ -136,7 +136,7 @@ struct space *space_open(tern_collection shape, const tern_type_ *placer) {
     space = memory_zeroed(1, sizeof *space);
     space->shape = shape;
     space->placer = placer;
-    space->place = id_layout(shape.id_) == LAYOUT_RANKS ? NULL : placer->place;
+    space->place = id_layout(shape.id_) == LAYOUT_RANKS ? nullptr : placer->place;
     space->last_epoch = rt.first_count;
     if (id_is_dense(shape.id_)) {
         space->size = address_grid_size(&shape);
@@ -159,7 +159,7 @@ struct collection *collection_open(uint64_t id, const tern_type_ *type, struct s
 }
 
 /* A destruction from another rank may have overtaken the creation, so a collection that is gone
- * counts too. NULL if its space is gone as well. */
+ * counts too. nullptr if its space is gone as well. */
 static struct space *space_of(uint64_t id) {
     const struct collection *collection = collection_find(id);
     const uint64_t space = table_get(&directory.destroyed, key_of(id)).number;
@@ -170,7 +170,7 @@ struct collection *collection_create(const struct creation *creation) {
     const uint64_t id = creation->handle.id_;
     const tern_type_ *type = registry.types[creation->type];
     struct space *shared = space_of(creation->beside);
-    const struct collection *other = shared ? shared->collections.at[0] : NULL;
+    const struct collection *other = shared ? shared->collections.at[0] : nullptr;
     struct collection *collection =
         collection_open(id, type, shared ? shared : space_open(creation->handle, type));
     const bool founds = collection->slots && !other;

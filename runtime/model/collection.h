@@ -78,7 +78,7 @@ HOT struct collection **collection_recent(uint64_t id) {
     return &directory.recent[(id >> ID_SHAPE_BITS) % RECENT_COLLECTIONS];
 }
 
-/* NULL if it is destroyed, or not created here yet. */
+/* nullptr if it is destroyed, or not created here yet. */
 HOT struct collection *collection_find(uint64_t id) {
     struct collection *recent = *collection_recent(id);
     return likely(recent->id == id) ? recent : collection_search(id);

@@ -44,7 +44,7 @@ void tern_configure_(tern_config_ *config, const void *items, size_t count) {
     uint16_t id = 0;
     while (registry.configs[id] != config)
         id++;
-    install(id, (struct payload){items, count * config->item_size, NULL});
+    install(id, (struct payload){items, count * config->item_size, nullptr});
 }
 
 void config_receive(const struct msg *m) {
@@ -53,5 +53,5 @@ void config_receive(const struct msg *m) {
 
 void configs_close(void) {
     for (size_t id = 0; id < registry.config_count; id++)
-        replace(registry.configs[id], NULL, 0);
+        replace(registry.configs[id], nullptr, 0);
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/transport/message.h"
 
-/* NULL if it is not set. */
+/* nullptr if it is not set. */
 void *config_items(const tern_config_ *config);
 
 /* On this rank only. */

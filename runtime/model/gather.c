@@ -51,7 +51,7 @@ HOT struct gather *find(struct object *object, uint16_t entry, int64_t tag) {
         if (unlikely(++looked == SHORT_LIST))
             return find_in_index(object, entry, tag);
     }
-    return NULL;
+    return nullptr;
 }
 
 HOT struct gather *find_or_open(struct object *object, uint16_t entry, int64_t tag) {
@@ -103,9 +103,9 @@ static void make_room(struct gather *gather) {
     gather->room *= 2;
 }
 
-static _Noreturn COLD void refuse_surplus(const struct object *object,
-                                          const struct gather *gather) {
-    struct text name = {0};
+[[noreturn]] static COLD void refuse_surplus(const struct object *object,
+                                             const struct gather *gather) {
+    struct text name = {};
     object_describe(&name, object);
     fail("%s expects %" PRIu64 " messages for %s with tag %" PRId64 ", but got %zu", name.chars,
          gather->expected, registry.entries[gather->entry]->name, gather->tag, gather->count);
@@ -255,8 +255,9 @@ static COLD void make_room_to_run(size_t count) {
 
 void gather_fire(const struct msg *m) {
     const struct collection *collection = collection_find(m->collection);
-    struct object *object = collection ? location_find(collection, m->key) : NULL;
-    struct gather *gather = object ? find(object, m->entry, *(const int64_t *)msg_inline(m)) : NULL;
+    struct object *object = collection ? location_find(collection, m->key) : nullptr;
+    struct gather *gather =
+        object ? find(object, m->entry, *(const int64_t *)msg_inline(m)) : nullptr;
     if (!gather || gather->count != gather->expected)
         return;
     const tern_entry_ *entry = registry.entries[m->entry];
@@ -321,7 +322,7 @@ void gathers_drop(struct object *object) {
 
 void gathers_report(const struct object *object, struct report *report) {
     for (const struct gather *gather = object->gathers; gather; gather = gather->next) {
-        struct text line = {0};
+        struct text line = {};
         const char *entry = registry.entries[gather->entry]->name;
         object_describe(&line, object);
         if (gather->expected == UNEXPECTED)

@@ -29,7 +29,7 @@ void gather_take(struct msg *m);
 /* Runs the entry of the complete gather that a MSG_FIRE names, if it is still here. */
 void gather_fire(const struct msg *m);
 
-/* Counts what an object expects, and writes that to `to` unless it is NULL. */
+/* Counts what an object expects, and writes that to `to` unless it is nullptr. */
 size_t gathers_list(const struct object *object, struct expectation *to);
 
 /* Calls `visit` with each message that waits at an object. */

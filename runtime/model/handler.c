@@ -5,6 +5,8 @@
 #include "runtime/model/insertion.h"
 #include "runtime/model/migration.h"
 
+#include <stdckdint.h>
+
 /* What the running handler has asked for, where rt.after says so. */
 static struct {
     const tern_entry_ *next_entry;
@@ -30,7 +32,7 @@ void handler_tidy(void) {
 
 static size_t size_of_items(size_t item_size, size_t count) {
     size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX)
+    if (ckd_mul(&size, count, item_size) || size > PTRDIFF_MAX)
         fail("a payload of %zu items is too large; is the count negative?", count);
     return size;
 }
@@ -42,7 +44,7 @@ struct payload handler_large_payload(const tern_entry_ *entry, const void *items
     for (size_t i = rt.lent.count; i--;)
         if (blob_bytes(rt.lent.at[i]) == items)
             return (struct payload){items, size, rt.lent.at[i]};
-    return (struct payload){items, size, NULL};
+    return (struct payload){items, size, nullptr};
 }
 
 void *tern_draft_(size_t item_size, size_t count) {
@@ -73,7 +75,7 @@ void tern_step_(const tern_entry_ *entry) {
 }
 
 void tern_mark_step(void) {
-    mark_step("tern_mark_step", NULL);
+    mark_step("tern_mark_step", nullptr);
 }
 
 void tern_migrate(int rank) {
@@ -95,7 +97,7 @@ void tern_delete(void) {
 
 static void end_step(struct object *object, int32_t priority) {
     telemetry_step_ended(object);
-    struct msg *next = NULL;
+    struct msg *next = nullptr;
     if (wanted.next_entry) {
         const struct msg head = {.kind = MSG_SEND,
                                  .entry = wanted.next_entry->id,

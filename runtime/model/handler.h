@@ -53,7 +53,8 @@ HOT bool handler_run_message(struct object *object, const tern_entry_ *entry, co
     const struct payload payload = msg_payload(m);
     if (unlikely(payload.blob))
         handler_lend(blob_retain(payload.blob));
-    return handler_run(object, entry, payload.bytes, handler_item_count(entry, payload.size), NULL);
+    return handler_run(object, entry, payload.bytes, handler_item_count(entry, payload.size),
+                       nullptr);
 }
 
 struct payload handler_large_payload(const tern_entry_ *entry, const void *items, size_t count);
@@ -67,8 +68,8 @@ HOT struct payload handler_payload(const tern_entry_ *entry, const void *items, 
     if (unlikely((size | count) >= telemetry.large_size || (size && !items)))
         return trace_payload(entry, items, count);
     if (size > MSG_INLINE)
-        __builtin_unreachable();
-    return (struct payload){items, size, NULL};
+        unreachable();
+    return (struct payload){items, size, nullptr};
 }
 
 #endif

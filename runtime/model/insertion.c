@@ -118,7 +118,7 @@ static void give_back(const struct msg *m) {
 
 void insertion_expect(const struct msg *m) {
     const struct collection *collection =
-        m->flags & MSG_GRANTED ? collection_find(m->collection) : NULL;
+        m->flags & MSG_GRANTED ? collection_find(m->collection) : nullptr;
     if (collection)
         location_left(collection->space, m->key, world.rank,
                       ((const struct birthright *)msg_meta(m))->epoch);

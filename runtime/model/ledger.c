@@ -49,7 +49,7 @@ static uint64_t owner_of(const struct terms *terms) {
 
 void ledger_free(struct collection *collection) {
     struct ledger *ledger = collection->ledger;
-    VECTOR(struct tally *) open = {0};
+    VECTOR(struct tally *) open = {};
     TABLE_EACH (row, &ledger_tallies) {
         if (owner_of(&((struct tally *)row->value.pointer)->terms) == collection->id)
             vector_add(&open, row->value.pointer);
@@ -158,7 +158,7 @@ static void note_begun(struct ledger *ledger, const struct tally *roll_call) {
 static void require_at_most(const struct tally *tally, uint64_t members) {
     if (tally->contributions <= members || tally->terms.entry == NO_ENTRY)
         return;
-    struct text name = {0};
+    struct text name = {};
     tally_describe(&name, &tally->terms);
     fail("%s has %" PRIu64 " members, but got %" PRIu64 " contributions", name.chars, members,
          tally->contributions);
@@ -166,10 +166,10 @@ static void require_at_most(const struct tally *tally, uint64_t members) {
 
 void ledger_receive_total(const struct msg *m) {
     const struct terms terms = tally_terms_of(m);
-    struct collection *collection = terms.collection ? collection_find(terms.collection) : NULL;
+    struct collection *collection = terms.collection ? collection_find(terms.collection) : nullptr;
     if (!collection && collection_is_destroyed(owner_of(&terms)))
         return;
-    struct line *line = collection ? ledger_line(collection->ledger, terms.entry) : NULL;
+    struct line *line = collection ? ledger_line(collection->ledger, terms.entry) : nullptr;
     struct tally *tally = table_get(&ledger_tallies, tally_key(&terms)).pointer;
     if (!tally) {
         tally = pool_get(sizeof *tally);
@@ -182,7 +182,7 @@ void ledger_receive_total(const struct msg *m) {
     if (!line) {
         require_at_most(tally, terms.members);
         if (tally->contributions == terms.members) {
-            deliver_result(NULL, tally);
+            deliver_result(nullptr, tally);
             close_tally(tally);
         }
     } else if (collection->slots) {
@@ -213,7 +213,7 @@ void ledger_announce_death(const struct object *object) {
     const struct death death = {object->weight, object->seen};
     post_to(ROOT, (struct msg){.kind = MSG_DEATH, .collection = object->collection->id},
             META_OF(&death),
-            (struct payload){object->places, object->place_count * sizeof(struct place), NULL});
+            (struct payload){object->places, object->place_count * sizeof(struct place), nullptr});
 }
 
 void ledger_receive_death(const struct msg *m) {
@@ -248,7 +248,7 @@ size_t ledgers_report(struct report *report, struct open_reduction *list, size_t
         const struct collection *over = collection_find(terms->collection);
         if (terms->entry == NO_ENTRY)
             continue;
-        struct text line = {0};
+        struct text line = {};
         tally_describe(&line, terms);
         text_add(&line, " is incomplete: it has %" PRIu64, tally->contributions);
         if (!over || over->slots)

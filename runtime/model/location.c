@@ -30,7 +30,7 @@ static int ask_program(const struct space *space, struct key key) {
     const int rank = space->place(ref, world.ranks);
     context = caller;
     if (rank < 0 || rank >= world.ranks) {
-        struct text name = {0};
+        struct text name = {};
         address_describe(&name, space->placer->name, ref);
         fail("the PLACE hook put %s on rank %d, but the ranks are 0 to %d", name.chars, rank,
              world.ranks - 1);
@@ -56,7 +56,7 @@ int location_guess(struct space *space, struct key key) {
 
 /* Nobody tells a rank that an index it has heard of is deleted, so such hints would pile up. */
 static void purge_hints(struct space *space) {
-    struct table kept = {0};
+    struct table kept = {};
     table_reserve(&kept, space->sparse.count);
     TABLE_EACH (row, &space->sparse) {
         if (!slot_is_hint(row->value) || slot_rank(row->value) == world.rank ||
@@ -101,14 +101,14 @@ static void notify(int rank, enum msg_kind kind, const struct space *space, stru
 void location_attach(struct object *object, uint64_t epoch) {
     struct space *space = object->collection->space;
     const union value slot = get_slot(space, object->key);
-    object->sibling = slot_is_hint(slot) ? NULL : slot.pointer;
+    object->sibling = slot_is_hint(slot) ? nullptr : slot.pointer;
     object->epoch = object->sibling ? object->sibling->epoch : epoch;
     set_slot(space, object->key, (union value){.pointer = object});
     wake(space, object->key);
 }
 
 static void vacate(struct space *space, struct key key, uint64_t epoch) {
-    set_slot(space, key, (union value){0});
+    set_slot(space, key, (union value){});
     space->last_epoch = MAX_OF(space->last_epoch, epoch);
 }
 
@@ -160,7 +160,7 @@ void location_register(const struct object *object) {
 }
 
 void location_forget(struct space *space) {
-    VECTOR(struct object *) families = {0};
+    VECTOR(struct object *) families = {};
     for (size_t i = 0; i < space->collections.count; i++) {
         const struct collection *collection = space->collections.at[i];
         for (size_t j = 0; j < collection->members.count; j++)

@@ -26,13 +26,13 @@ HOT union value location_slot(const struct collection *collection, struct key ke
 }
 
 HOT struct object *slot_object(union value slot, const struct collection *collection) {
-    struct object *object = slot_is_hint(slot) ? NULL : slot.pointer;
+    struct object *object = slot_is_hint(slot) ? nullptr : slot.pointer;
     while (object && unlikely(object->collection != collection))
         object = object->sibling;
     return object;
 }
 
-/* NULL if it is not here. */
+/* nullptr if it is not here. */
 HOT struct object *location_find(const struct collection *collection, struct key key) {
     return slot_object(location_slot(collection, key), collection);
 }

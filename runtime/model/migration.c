@@ -39,7 +39,7 @@ static void describe(struct record *record, struct object *object) {
         .load = object->load,
         .trend = object->trend,
         .seconds = clock_seconds(object->ticks),
-        .expectations = (uint32_t)gathers_list(object, NULL),
+        .expectations = (uint32_t)gathers_list(object, nullptr),
         .samples = object->samples,
         .flags = object->flags & (uint8_t)~OBJECT_INDEXED,
         .places = object->place_count,
@@ -66,7 +66,7 @@ void migration_send(struct object *object, int rank) {
     size_t size = 0;
     leaving.count = 0;
     for (object = family; object; object = object->sibling) {
-        vector_add(&leaving, (struct record){0});
+        vector_add(&leaving, (struct record){});
         describe(&leaving.at[leaving.count - 1], object);
         size += record_size(&leaving.at[leaving.count - 1]);
     }
@@ -130,7 +130,7 @@ void migration_receive(const struct msg *m) {
     const uint64_t epoch = ((const struct record *)payload.bytes)->epoch;
     /* A rank that is behind would miss a collection, or bring a destroyed one's member back. */
     struct space *space =
-        collections_caught_up((uint32_t)m->priority, m) ? collection_space_for(m) : NULL;
+        collections_caught_up((uint32_t)m->priority, m) ? collection_space_for(m) : nullptr;
     if (!space)
         return;
     EACH_RECORD (record, payload) {

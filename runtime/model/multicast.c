@@ -48,8 +48,8 @@ static struct group *group_for(struct table *groups, int rank) {
 
 static void send_by_rank(struct msg head, struct payload items, const struct key *keys,
                          size_t count) {
-    struct table groups = {0};
-    struct group *group = NULL;
+    struct table groups = {};
+    struct group *group = nullptr;
     for (size_t i = 0; i < count; i++) {
         const int rank = send_believed_rank(registry.entries[head.entry], head.collection, keys[i]);
         if (!group || group->rank != rank)

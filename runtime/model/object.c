@@ -21,7 +21,7 @@ void object_release_state(struct object *object) {
 
 void object_free(struct object *object) {
     gathers_drop(object);
-    object_set_places(object, NULL, 0);
+    object_set_places(object, nullptr, 0);
     telemetry_leave(object);
     collection_strike(object->collection, object);
     pool_put(object, sizeof *object + object->collection->type->size);
@@ -36,7 +36,7 @@ const struct place *place_find(const struct place *places, size_t count, uint64_
     for (size_t i = 0; i < count; i++)
         if (places[i].entry == entry)
             return &places[i];
-    return NULL;
+    return nullptr;
 }
 
 void object_require_few_places(size_t count) {
@@ -46,7 +46,7 @@ void object_require_few_places(size_t count) {
 
 static void resize_places(struct object *object, size_t count) {
     object_require_few_places(count);
-    struct place *places = count ? pool_get(count * sizeof *places) : NULL;
+    struct place *places = count ? pool_get(count * sizeof *places) : nullptr;
     if (object->place_count) {
         if (count)
             memcpy(places, object->places, MIN_OF(count, object->place_count) * sizeof *places);
@@ -109,9 +109,9 @@ void *tern_local_(const tern_type_ *type, tern_ref ref) {
         fail("tern_local needs the address of one object, not tern_all");
     struct collection *collection = collection_find(ref.collection_);
     if (!collection)
-        return NULL;
+        return nullptr;
     if (collection->type != type)
         fail("tern_local: the object is of type %s, not %s", collection->type->name, type->name);
     struct object *object = location_find(collection, address_key(ref));
-    return object && !(object->flags & OBJECT_UNBORN) ? object_state(object) : NULL;
+    return object && !(object->flags & OBJECT_UNBORN) ? object_state(object) : nullptr;
 }

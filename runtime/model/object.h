@@ -116,7 +116,7 @@ void object_leave_hook(struct hook_frame frame);
 void object_describe(struct text *text, const struct object *object);
 
 /* Fails unless the entry belongs to the collection's type. */
-_Noreturn COLD void object_refuse_entry(const tern_entry_ *entry, const tern_type_ *type);
+[[noreturn]] COLD void object_refuse_entry(const tern_entry_ *entry, const tern_type_ *type);
 
 HOT void object_require_entry(const tern_entry_ *entry, const struct collection *collection) {
     if (unlikely(entry->type != collection->type))

@@ -26,17 +26,17 @@ void operation_set(struct operation *operation, tern_op op, tern_number_ number,
 
 const char *operation_objection(const struct operation *operation) {
     if (!operation->op)
-        return operation->item_size ? "no operation was given" : NULL;
+        return operation->item_size ? "no operation was given" : nullptr;
     if (operation->op->combine)
         return operation->op->item_size == operation->item_size
-                   ? NULL
+                   ? nullptr
                    : "the reducer is declared for another type";
     if (operation->number == TERN_OPAQUE_)
         return "built-in operations need int, long, long long, float or double; for another type "
                "declare a TERN_REDUCER";
     if (operation->number == TERN_REAL_ && operation->op->id >= OP_AND)
         return "bitwise operations need integers";
-    return NULL;
+    return nullptr;
 }
 
 bool operation_is_sound(const struct operation *operation, const void *accumulators, size_t count) {
@@ -68,7 +68,7 @@ typedef uint64_t __attribute__((may_alias)) any_u64;
     case OP_MAX:                                         \
         EACH(type, (a ^ (sign)) > (b ^ (sign)) ? a : b); \
     case OP_AND:                                         \
-        EACH(type, a &b);                                \
+        EACH(type, a & b);                               \
     case OP_OR:                                          \
         EACH(type, a | b);                               \
     default:                                             \
@@ -125,7 +125,7 @@ void operation_add(const struct operation *operation, void *into, const void *it
     struct sum *sums = into;
     for (size_t i = 0; i < count; i++) {
         if (first)
-            sums[i] = (struct sum){0};
+            sums[i] = (struct sum){};
         sum_add(&sums[i], operation->item_size == sizeof(double) ? ((const double *)items)[i]
                                                                  : ((const float *)items)[i]);
     }

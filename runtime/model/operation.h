@@ -6,14 +6,14 @@
 
 /* An operation on one type of item. What it accumulates may be wider than the item. */
 struct operation {
-    tern_op op; /* NULL if there is nothing to combine */
+    tern_op op; /* nullptr if there is nothing to combine */
     tern_number_ number;
     size_t item_size, width;
 };
 
 void operation_set(struct operation *operation, tern_op op, tern_number_ number, size_t item_size);
 
-/* Why the operation doesn't suit its items, or NULL. */
+/* Why the operation doesn't suit its items, or nullptr. */
 const char *operation_objection(const struct operation *operation);
 
 /* Whether accumulators from outside the process could have come from items. */

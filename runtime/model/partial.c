@@ -4,7 +4,7 @@ enum { MOST_IDLE_PARTIALS = 1024 };
 
 struct partial {
     struct tally tally;
-    struct collection *collection; /* NULL for a subset */
+    struct collection *collection; /* nullptr for a subset */
     uint64_t passed;               /* contributions that it has had, sent on or not */
     size_t position;               /* among the unsent */
     bool grew;                     /* since the last tick */
@@ -29,7 +29,7 @@ static uint64_t members_below(const struct collection *collection) {
 }
 
 HOT bool is_recent(const struct collection *collection, const struct terms *terms) {
-    const struct partial *recent = collection ? collection->recent_partial : NULL;
+    const struct partial *recent = collection ? collection->recent_partial : nullptr;
     return recent && recent->tally.terms.tag == terms->tag &&
            recent->tally.terms.entry == terms->entry;
 }
@@ -39,7 +39,7 @@ static struct partial *find_or_open(struct collection *collection, const struct 
     if (is_recent(collection, terms))
         return collection->recent_partial;
     struct partial *partial =
-        partials.open.count ? table_get(&partials.open, tally_key(terms)).pointer : NULL;
+        partials.open.count ? table_get(&partials.open, tally_key(terms)).pointer : nullptr;
     if (!partial) {
         partial = pool_get(sizeof *partial);
         tally_open(&partial->tally, terms);
@@ -50,7 +50,7 @@ static struct partial *find_or_open(struct collection *collection, const struct 
     } else if (collection) {
         table_remove(&partials.open, tally_key(terms));
     }
-    struct partial *displaced = collection ? collection->recent_partial : NULL;
+    struct partial *displaced = collection ? collection->recent_partial : nullptr;
     if (displaced)
         table_point(&partials.open, tally_key(&displaced->tally.terms), displaced);
     if (collection)
@@ -74,7 +74,7 @@ static void discard(struct partial *partial) {
     if (partial->tally.contributions)
         mark_sent(partial);
     if (partial->collection && partial->collection->recent_partial == partial)
-        partial->collection->recent_partial = NULL;
+        partial->collection->recent_partial = nullptr;
     else
         table_remove(&partials.open, tally_key(&partial->tally.terms));
     tally_close(&partial->tally);
@@ -98,7 +98,7 @@ static void send_on(struct partial *partial) {
 
 void partial_contribute(const struct object *object, const struct terms *terms, uint64_t follows,
                         const void *items) {
-    struct collection *collection = terms->collection ? object->collection : NULL;
+    struct collection *collection = terms->collection ? object->collection : nullptr;
     struct partial *partial = likely(is_recent(collection, terms))
                                   ? collection->recent_partial
                                   : find_or_open(collection, terms);
@@ -151,9 +151,9 @@ void partials_flush(bool all) {
             send_on(partials.unsent.at[i]);
 }
 
-/* Discards the partial results of a collection, or with NULL those that hold nothing. */
+/* Discards the partial results of a collection, or with nullptr those that hold nothing. */
 static void discard_some(const struct collection *collection) {
-    VECTOR(struct partial *) chosen = {0};
+    VECTOR(struct partial *) chosen = {};
     TABLE_EACH (row, &partials.open) {
         struct partial *partial = row->value.pointer;
         if (collection ? partial->collection == collection : !partial->tally.contributions)
@@ -191,7 +191,7 @@ void partials_tick(void) {
     }
     /* Those that wait for members that have since moved away would never fill. */
     if (partials.open.count > 2 * partials.unsent.count + MOST_IDLE_PARTIALS)
-        discard_some(NULL);
+        discard_some(nullptr);
     if (has_relay_above())
         tell_census();
 }

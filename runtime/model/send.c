@@ -105,12 +105,12 @@ void tern_send_(const tern_entry_ *entry, tern_ref to, const void *items, size_t
         msg_copy_tiny((char *)(m + 1), items, size);
 }
 
-/* NULL unless the message is for a member of a grid that was used lately. */
+/* nullptr unless the message is for a member of a grid that was used lately. */
 HOT const union value *slot_for(const struct msg *m) {
     const struct collection *collection = *collection_recent(m->collection);
     return m->kind == MSG_SEND && collection->id == m->collection && collection->slots
                ? &collection->slots[m->key.word[0]]
-               : NULL;
+               : nullptr;
 }
 
 /* A message leads to its slot and that to its object, so each is fetched a stage after the last. */

@@ -31,12 +31,13 @@ void send_on_behalf(const tern_entry_ *entry, tern_ref to, struct payload payloa
 const tern_entry_ *send_callback_entry(const tern_callback *callback, size_t count,
                                        size_t item_size, tern_number_ number);
 
-/* The object that a message is for. If it isn't here, deals with the message and returns NULL. */
+/* The object that a message is for. If it isn't here, deals with the message and returns nullptr.
+ */
 HOT struct object *send_target(const struct msg *m) {
     struct collection *collection = collection_find(m->collection);
     if (unlikely(!collection)) {
         collection_await(m->collection, m);
-        return NULL;
+        return nullptr;
     }
     object_require_entry(registry.entries[m->entry], collection);
     struct object *object = location_find(collection, m->key);

@@ -218,7 +218,7 @@ static void finish_commit(struct collection *collection) {
     struct place places[MOST_PLACES];
     const size_t count = ledger_admit(collection, places);
     issue(collection->id, &(struct order){.kind = ORDER_COMMIT, .commit = sequence->commit},
-          NO_ENTRY, (struct payload){places, count * sizeof *places, NULL});
+          NO_ENTRY, (struct payload){places, count * sizeof *places, nullptr});
     sequence->committing = false;
     post_again(&sequence->held);
 }

@@ -21,12 +21,12 @@ void tally_open(struct tally *tally, const struct terms *terms) {
                                   terms->entry,
                                   terms->op};
     tally->weight = tally->contributions = tally->follows = 0;
-    tally->data = NULL;
+    tally->data = nullptr;
     operation_set(&tally->operation, op, entry ? entry->number : TERN_UNSIGNED_,
                   entry ? entry->item_size : sizeof(uint64_t));
     const char *objection = operation_objection(&tally->operation);
     if (objection) {
-        struct text name = {0};
+        struct text name = {};
         tally_describe(&name, terms);
         fail("%s can't use %s: %s", name.chars, op ? op->name : "NULL", objection);
     }
@@ -40,7 +40,7 @@ void tally_make_room(struct tally *tally) {
 void tally_close(struct tally *tally) {
     if (tally->data)
         pool_put(tally->data, data_size(tally));
-    tally->data = NULL;
+    tally->data = nullptr;
 }
 
 void tally_describe(struct text *text, const struct terms *terms) {
@@ -52,7 +52,7 @@ void tally_describe(struct text *text, const struct terms *terms) {
 }
 
 void tally_refuse(const struct terms *a, const struct terms *b) {
-    struct text name = {0};
+    struct text name = {};
     tally_describe(&name, a);
     fail("the contributions to %s differ in their %s", name.chars,
          a->op != b->op             ? "operation"
@@ -79,8 +79,9 @@ HOT void ship(struct tally *tally, enum msg_kind kind, int rank, bool restored) 
                              .entry = terms->entry,
                              .collection = terms->to.collection_,
                              .key = address_key(terms->to)};
-    post_quickly(rank, head, META_OF(&shipment),
-                 (struct payload){tally->data, tally->contributions ? data_size(tally) : 0, NULL});
+    post_quickly(
+        rank, head, META_OF(&shipment),
+        (struct payload){tally->data, tally->contributions ? data_size(tally) : 0, nullptr});
     tally->weight = tally->contributions = 0;
     tally_close(tally);
 }
@@ -94,8 +95,8 @@ void tally_send_restored(struct tally *tally) {
 }
 
 /* Each may be in range, but their counts or their sums could overflow together. */
-static _Noreturn COLD void refuse_twin(const struct terms *terms) {
-    struct text name = {0};
+[[noreturn]] static COLD void refuse_twin(const struct terms *terms) {
+    struct text name = {};
     tally_describe(&name, terms);
     fail("the checkpoint is malformed: %s is there twice", name.chars);
 }

@@ -46,7 +46,7 @@ HOT struct key tally_key(const struct terms *terms) {
     return (struct key){{~terms->to.collection_, target | terms->entry, terms->tag}};
 }
 
-_Noreturn COLD void tally_refuse(const struct terms *a, const struct terms *b);
+[[noreturn]] COLD void tally_refuse(const struct terms *a, const struct terms *b);
 
 HOT void tally_require_terms(const struct tally *tally, const struct terms *terms) {
     const struct terms *own = &tally->terms;

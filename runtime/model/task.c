@@ -43,7 +43,7 @@ void tasks_run_one(void) {
     }
     struct msg *m = queue_pop_newest(&tasks.queue);
     rt.object = handler_stand_in();
-    handler_invoke(IN_TASK, NULL, registry.entries[m->entry], msg_payload(m).bytes, 1, NULL);
+    handler_invoke(IN_TASK, nullptr, registry.entries[m->entry], msg_payload(m).bytes, 1, nullptr);
     if (unlikely(rt.after))
         handler_tidy();
     msg_free(m);
@@ -68,5 +68,5 @@ void tasks_receive_hunger(const struct msg *m) {
 
 void tasks_close(void) {
     queue_free(&tasks.queue);
-    tasks = (struct tasks){0};
+    tasks = (struct tasks){};
 }

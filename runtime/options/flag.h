@@ -5,8 +5,8 @@
 #include "runtime/options.h"
 
 struct flag {
-    const char *name;  /* NULL ends a list */
-    const char *value; /* NULL for a switch */
+    const char *name;  /* nullptr ends a list */
+    const char *value; /* nullptr for a switch */
     bool (*set)(struct options *options, const char *text);
     const char *expected;
     const char *help;

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-/* What follows the prefix, or NULL. */
+/* What follows the prefix, or nullptr. */
 static const char *after(const char *text, const char *prefix) {
-    return strncasecmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+    return strncasecmp(text, prefix, strlen(prefix)) ? nullptr : text + strlen(prefix);
 }
 
 /* Steps past a number, and the unit and spaces that may follow it. */
@@ -67,7 +67,7 @@ static bool read_thresholds(const char *text, struct energy_policy *policy) {
 static bool set_energy(struct options *options, const char *text) {
     struct energy_policy *policy = &options->power.energy;
     const char *slowdown = after(text, "slowdown:"), *thresholds = after(text, "thresholds:");
-    *policy = (struct energy_policy){0};
+    *policy = (struct energy_policy){};
     if (slowdown) {
         policy->goal = ENERGY_SLOWDOWN;
         const bool good = read_quantity(slowdown, "%", 0, 1000, &policy->slowdown);

@@ -2,7 +2,6 @@
 #define RUNTIME_OPTIONS_POWER_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 enum { MOST_THRESHOLDS = 32, LONGEST_ENERGY_TAG = 64, MOST_WATTS = 1000000000 };
 

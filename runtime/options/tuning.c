@@ -28,17 +28,17 @@ static const char *after_spaces(const char *text) {
     return text;
 }
 
-/* Reads NAME=VALUE, and returns what follows it, or NULL. */
+/* Reads NAME=VALUE, and returns what follows it, or nullptr. */
 static const char *read_setting(const char *text, struct knob_setting *setting) {
     text = after_spaces(text);
     const size_t length = strcspn(text, "=, \t");
     const char *sign = after_spaces(text + length);
     if (!length || length > LONGEST_KNOB_NAME || *sign != '=')
-        return NULL;
+        return nullptr;
     memcpy(setting->name, text, length);
     char *end;
     setting->value = strtoll(sign + 1, &end, 10);
-    return end == sign + 1 ? NULL : after_spaces(end);
+    return end == sign + 1 ? nullptr : after_spaces(end);
 }
 
 /* A later setting of a knob replaces an earlier one. */
@@ -79,7 +79,7 @@ const struct flag tuning_flags[] = {
      "start the search of these knobs here"},
     {"tern-tune-budget", "PERCENT", set_budget, "a percentage from 0.01 to 100",
      "the share of the run time that a search may lose; default 0.5"},
-    {"tern-tune-log", NULL, set_log, "0 or 1",
+    {"tern-tune-log", nullptr, set_log, "0 or 1",
      "print each trial and each change of a knob, on standard error"},
     {0},
 };

@@ -1,7 +1,6 @@
 #ifndef RUNTIME_OPTIONS_TUNING_H
 #define RUNTIME_OPTIONS_TUNING_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -16,13 +16,13 @@
 
 enum { ID_SIZE = 48 };
 
-static const double LONGEST_LIFE = 1e9;
+static constexpr double LONGEST_LIFE = 1e9;
 
 extern const struct controller report_controller;
 
 struct output {
     const char *flag;
-    char *path; /* NULL if it isn't wanted */
+    char *path; /* nullptr if it isn't wanted */
     bool warned;
 };
 
@@ -59,11 +59,11 @@ static void check(struct output *output, const char *problem) {
     if (problem && !output->warned)
         (void)fprintf(stderr, "tern: %s can't write to %s: %s; the job goes on\n", output->flag,
                       output->path, problem);
-    output->warned |= problem != NULL;
+    output->warned |= problem != nullptr;
 }
 
 static void check_error(struct output *output, int error) {
-    check(output, error ? strerror(error) : NULL);
+    check(output, error ? strerror(error) : nullptr);
 }
 
 static bool is_ours(const json_t *json, const char *field, const char *id) {
@@ -74,12 +74,12 @@ static bool is_ours(const json_t *json, const char *field, const char *id) {
  */
 static json_t *load_own_report(const json_t *saved) {
     json_t *found = state.report.path && !destination_problem(state.report.path)
-                        ? json_load_file(state.report.path, 0, NULL)
-                        : NULL;
+                        ? json_load_file(state.report.path, 0, nullptr)
+                        : nullptr;
     if (is_ours(found, "id", field_text(saved, "id")) || is_ours(found, "launch", state.launch))
         return found;
     json_decref(found);
-    return NULL;
+    return nullptr;
 }
 
 /* Returns the job's age. The time between a stop and a restart from disk isn't part of it. */
@@ -160,13 +160,13 @@ static void start(const json_t *saved) {
 
 static json_t *save(void) {
     if (!state.running)
-        return NULL;
+        return nullptr;
     if (state.report.path)
         reporting_collect();
     if (state.trace.path)
         check_error(&state.trace, tracing_flush());
     if (tern_rank() != 0)
-        return NULL;
+        return nullptr;
     json_t *saved = identity();
     json_object_set_new(saved, "at", json_real(age_now()));
     if (state.history)
@@ -185,7 +185,7 @@ static void stop(void) {
         check_error(&state.report, reporting_write());
         reporting_stop();
     }
-    state.history = NULL;
+    state.history = nullptr;
     state.running = false;
 }
 
@@ -219,8 +219,7 @@ static void tick(void) {
         check_error(&state.report, reporting_tick());
 }
 
-static void receive(int from, const void *head, const void *bytes, size_t size) {
-    (void)from, (void)head, (void)size;
+static void receive(int, const void *, const void *bytes, size_t) {
     if (state.history)
         reporting_receive(bytes);
 }

@@ -11,12 +11,12 @@
 
 char *destination_resolve(const char *path) {
     if (!*path)
-        return NULL;
-    char *resolved = realpath(path, NULL);
+        return nullptr;
+    char *resolved = realpath(path, nullptr);
     if (resolved)
         return resolved;
     char *copy = formatted("%s", path);
-    char *folder = *base_name(path) ? realpath(dirname(copy), NULL) : NULL;
+    char *folder = *base_name(path) ? realpath(dirname(copy), nullptr) : nullptr;
     resolved = folder ? formatted("%s/%s", strcmp(folder, "/") != 0 ? folder : "", base_name(path))
                       : absolute_path(path);
     free(folder);
@@ -27,10 +27,10 @@ char *destination_resolve(const char *path) {
 const char *destination_problem(const char *path) {
     struct stat status;
     if (stat(path, &status))
-        return errno == ENOENT ? NULL : strerror(errno);
+        return errno == ENOENT ? nullptr : strerror(errno);
     if (!S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? "it is a directory" : "it is not a regular file";
-    return access(path, W_OK) ? strerror(errno) : NULL;
+    return access(path, W_OK) ? strerror(errno) : nullptr;
 }
 
 /* One name for every draft, so that killed jobs leave at most one behind. */

@@ -4,10 +4,10 @@
 
 #include <jansson.h>
 
-/* The absolute path, past any links, to be freed; NULL for an empty one. */
+/* The absolute path, past any links, to be freed; nullptr for an empty one. */
 char *destination_resolve(const char *path);
 
-/* Why it can't be written, or NULL. Changes nothing. */
+/* Why it can't be written, or nullptr. Changes nothing. */
 const char *destination_problem(const char *path);
 
 /* A reader sees the old file or the new, whole. Returns 0 or an errno. */

@@ -22,7 +22,7 @@ struct point {
 /* A record, and the process that made it. */
 struct happening {
     const struct trace_record *record;
-    const struct trace_record *within; /* the handler that made an offer, or NULL */
+    const struct trace_record *within; /* the handler that made an offer, or nullptr */
     int process;
 };
 

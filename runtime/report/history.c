@@ -133,7 +133,7 @@ static json_t *rank_at(struct history *history, size_t process) {
 }
 
 static void add_counts(json_t *table, const char *name, const struct counts *counts) {
-    json_t *key = json_object_get(table, name) ? NULL : json_lossy(name);
+    json_t *key = json_object_get(table, name) ? nullptr : json_lossy(name);
     json_t *row = member(table, key ? json_string_value(key) : name, JSON_OBJECT);
     (void)add_real(row, "seconds", counts->seconds);
     (void)add_whole(row, "calls", counts->calls);
@@ -145,7 +145,7 @@ static void add_counts(json_t *table, const char *name, const struct counts *cou
 /* Returns the sum of the entries, but only the bytes that left the rank. */
 static struct counts add_rows(struct history *history, const struct sample *sample,
                               struct legend legend) {
-    struct counts sum = {0};
+    struct counts sum = {};
     for (const struct row *row = sample->rows; row < sample->rows + sample->row_count; row++) {
         if (row->kind == ROW_TASK)
             (void)add_real(member(history->top, "totals", JSON_OBJECT), "busy_in_tasks",
@@ -297,7 +297,8 @@ json_t *history_brief(const struct history *history) {
     json_t *brief = json_copy(history->top);
     if (json_array_size(json_object_get(brief, "ranks")) > BRIEF_MEMBERS)
         json_object_del(brief, "ranks");
-    for (const char *const *name = (const char *const[]){"entries", "regions", NULL}; *name; name++)
+    for (const char *const *name = (const char *const[]){"entries", "regions", nullptr}; *name;
+         name++)
         if (json_object_size(json_object_get(brief, *name)) > 4 * BRIEF_MEMBERS)
             json_object_del(brief, *name);
     const json_t *events = json_object_get(history->top, "events");

@@ -11,7 +11,7 @@ enum { HISTORY_MOST_EVENTS = 1000 };
 
 struct history;
 
-/* Goes on from a whole report, and from a brief one where that is later. Either may be NULL. */
+/* Goes on from a whole report, and from a brief one where that is later. Either may be nullptr. */
 struct history *history_open(const json_t *whole, const json_t *brief);
 void history_close(struct history *history);
 

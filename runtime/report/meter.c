@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Looking for the heaviest object may take a thousandth of the time. */
-static const double SECONDS_AN_OBJECT = 2e-5;
+static constexpr double SECONDS_AN_OBJECT = 2e-5;
 
 struct lost_ticks {
     uint64_t runtime, starved, rested;
@@ -48,7 +48,7 @@ static struct lost_ticks lost_so_far(void) {
 
 static void restart_machine(void) {
     meter.machine.celsius = meter.machine.used = NAN;
-    meter.machine.hertz = meter.machine.watts = (struct mean){0};
+    meter.machine.hertz = meter.machine.watts = (struct mean){};
 }
 
 void meter_start(void) {
@@ -93,7 +93,7 @@ void meter_sent(tern_ref to, size_t bytes, uint64_t sends) {
     if (context != IN_START)
         count(&meter.sent[rt.entry->id], bytes, sends);
     const struct collection *collection =
-        to.collection_ & ADDRESS_ALL ? NULL : collection_find(to.collection_);
+        to.collection_ & ADDRESS_ALL ? nullptr : collection_find(to.collection_);
     if (collection) {
         const struct key key = address_key(to);
         count(traffic_to(location_rank(collection, key, location_slot(collection, key))), bytes,
@@ -148,7 +148,7 @@ static void add_entries(void) {
             add_row(&(struct row){registry.entries[id]->type ? ROW_ENTRY : ROW_TASK, (int)id,
                                   counts, ""});
         meter.then[id] = now;
-        meter.sent[id] = (struct counts){0};
+        meter.sent[id] = (struct counts){};
     }
 }
 
@@ -157,12 +157,12 @@ static void add_traffic(void) {
         struct row *row = &meter.traffic.at[i];
         if (row->counts.sends)
             add_row(row);
-        row->counts = (struct counts){0};
+        row->counts = (struct counts){};
     }
 }
 
 static void find_heaviest(struct sample *sample) {
-    const struct object *heaviest = NULL;
+    const struct object *heaviest = nullptr;
     TABLE_EACH (row, &directory.live) {
         const struct collection *collection = row->value.pointer;
         for (size_t i = 0; i < collection->members.count; i++) {
@@ -173,7 +173,7 @@ static void find_heaviest(struct sample *sample) {
     }
     if (!heaviest)
         return;
-    struct text name = {0};
+    struct text name = {};
     object_describe(&name, heaviest);
     (void)snprintf(sample->heaviest, sizeof sample->heaviest, "%.*s", SAMPLE_NAME - 1, name.chars);
     sample->heaviest_seconds = heaviest->load;

@@ -38,7 +38,7 @@ static COLD void enrol(tern_region_site_ *site) {
 struct tern_region_totals_ *tern_region_begin_(tern_region_site_ *site) {
     require_context("tern_region", IN_SENDER | IN_HOOK);
     if (!(telemetry.metering | telemetry.tracing))
-        return NULL;
+        return nullptr;
     if (unlikely(!site->totals))
         enrol(site);
     struct tern_region_totals_ *region = site->totals;
@@ -46,7 +46,8 @@ struct tern_region_totals_ *tern_region_begin_(tern_region_site_ *site) {
     if (!region->depth++) {
         region->sent_before = meter_all_sent();
         region->began = clock_ticks();
-        region->traced = telemetry.tracing ? trace_region(region->row.name, region->began) : NULL;
+        region->traced =
+            telemetry.tracing ? trace_region(region->row.name, region->began) : nullptr;
     }
     return region;
 }
@@ -69,13 +70,13 @@ void regions_take(void (*add)(const struct row *row)) {
         struct row *row = &regions.named.at[i]->row;
         if (row->counts.calls)
             add(row);
-        row->counts = (struct counts){0};
+        row->counts = (struct counts){};
     }
 }
 
 void regions_close(void) {
     for (size_t i = 0; i < regions.sites.count; i++)
-        regions.sites.at[i]->totals = NULL;
+        regions.sites.at[i]->totals = nullptr;
     for (size_t i = 0; i < regions.named.count; i++)
         free(regions.named.at[i]);
     vector_free(&regions.sites);

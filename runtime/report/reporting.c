@@ -10,16 +10,16 @@
 
 /* Samples come about as often as the timeline has bins, but leave the root time for its own work.
  */
-static const double SAMPLES_A_LIFE = 120;
-static const double SHORTEST_SAMPLE = 0.008;
-static const double LONGEST_SAMPLE = 0.25;
-static const double SAMPLE_SECONDS_A_RANK = 0.002;
+static constexpr double SAMPLES_A_LIFE = 120;
+static constexpr double SHORTEST_SAMPLE = 0.008;
+static constexpr double LONGEST_SAMPLE = 0.25;
+static constexpr double SAMPLE_SECONDS_A_RANK = 0.002;
 
 /* Writing may take this share of the root's time. A write that is merely kept waiting doesn't leave
  * the file older than the longest interval. */
-static const double WRITING_SHARE = 0.003;
-static const double SHORTEST_WRITE_INTERVAL = 0.25;
-static const double LONGEST_WRITE_INTERVAL = 4;
+static constexpr double WRITING_SHARE = 0.003;
+static constexpr double SHORTEST_WRITE_INTERVAL = 0.25;
+static constexpr double LONGEST_WRITE_INTERVAL = 4;
 
 static struct {
     const struct controller *controller;
@@ -109,7 +109,7 @@ int reporting_tick(void) {
         meter_read_machine();
     } else {
         const struct sample *sample = meter_sample();
-        controller_send(reporting.controller, ROOT, NULL, 0, sample,
+        controller_send(reporting.controller, ROOT, nullptr, 0, sample,
                         sample_size(sample->row_count));
         plan_sample(now);
     }

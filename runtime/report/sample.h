@@ -2,7 +2,6 @@
 #ifndef RUNTIME_REPORT_SAMPLE_H
 #define RUNTIME_REPORT_SAMPLE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double FIRST_BIN_SECONDS = 1.0 / 256;
+static constexpr double FIRST_BIN_SECONDS = 1.0 / 256;
 
 static const struct {
     const char *name;
@@ -32,7 +32,7 @@ static void fold_track(struct track *track, bool highest) {
     for (size_t i = 0; i < TIMELINE_BINS; i++)
         track->bins[i] = 2 * i < TIMELINE_BINS
                              ? merged(track->bins[2 * i], track->bins[2 * i + 1], highest)
-                             : (struct bin){0};
+                             : (struct bin){};
 }
 
 static void reach(struct timeline *timeline, double seconds) {

@@ -24,7 +24,7 @@ struct timeline {
     size_t rows, ranks_a_row;
 };
 
-/* From what timeline_json gave, or from NULL. */
+/* From what timeline_json gave, or from nullptr. */
 void timeline_open(struct timeline *timeline, const json_t *json);
 json_t *timeline_json(const struct timeline *timeline);
 void timeline_close(struct timeline *timeline);

@@ -30,7 +30,7 @@ static struct {
 } trace;
 
 static struct anchor anchor_now(void) {
-    struct anchor best = {0};
+    struct anchor best = {};
     uint64_t tightest = UINT64_MAX;
     for (int attempt = 0; attempt < 4; attempt++) {
         const uint64_t before = clock_ticks();
@@ -57,7 +57,7 @@ HOT struct trace_record *add(enum trace_kind kind, uint16_t entry) {
     if (unlikely(trace.next + 1 >= trace.limit)) {
         trace.full = true;
         set_recording(false);
-        return NULL;
+        return nullptr;
     }
     struct trace_record *record = trace.next++;
     record->kind = (uint8_t)kind;
@@ -91,7 +91,7 @@ static COLD void settle_long_run(void) {
     const uint64_t whole = run->end - run->time;
     const uint64_t own = telemetry.entries[run->entry].ticks - trace.ticks_before;
     run->waited = (uint8_t)(UINT8_MAX * (double)(whole - MIN_OF(own, whole)) / (double)whole);
-    trace.long_run = NULL;
+    trace.long_run = nullptr;
 }
 
 static void invoke_traced(void *self, const void *items, size_t count, const size_t *counts) {
@@ -105,7 +105,7 @@ static void invoke_traced(void *self, const void *items, size_t count, const siz
                                             : mark_of(items, count * entry->item_size);
         record->size = (uint32_t)count;
         record->waited = 0;
-        record->object = kind == TRACE_TASK ? (tern_ref){0} : object_address(rt.object);
+        record->object = kind == TRACE_TASK ? (tern_ref){} : object_address(rt.object);
         record->time = clock_ticks();
     }
     trace.invokes[entry->id](self, items, count, counts);

@@ -23,12 +23,12 @@ void trace_address(tern_ref to, int64_t tag);
 /* The tag of the gather that is running. */
 int64_t trace_running_tag(void);
 
-/* These return NULL if the trace is full, or else a record whose `end` is to be set. */
+/* These return nullptr if the trace is full, or else a record whose `end` is to be set. */
 struct trace_record *trace_region(const char *name, uint64_t began);
 COLD struct trace_record *trace_begin_move(enum trace_kind kind, const struct object *object);
 
 HOT struct trace_record *trace_move(enum trace_kind kind, const struct object *object) {
-    return unlikely(telemetry.tracing) ? trace_begin_move(kind, object) : NULL;
+    return unlikely(telemetry.tracing) ? trace_begin_move(kind, object) : nullptr;
 }
 
 HOT void trace_moved(struct trace_record *record, size_t bytes) {

@@ -53,7 +53,7 @@ static const char *known_name(enum named kind, uint64_t id) {
 
 static const char *quote(enum named kind, uint64_t id, const char *name) {
     if (!known_name(kind, id)) {
-        struct text bounded = {0};
+        struct text bounded = {};
         text_add(&bounded, "%.200s", name);
         json_t *string = json_lossy(bounded.chars);
         table_point(&file.quoted, (struct key){{kind, id}}, json_dumps(string, JSON_ENCODE_ANY));
@@ -157,16 +157,17 @@ static int compare_happenings(const void *first, const void *second) {
 /* In the order of their times, up to the moment at which the first rank's records ran out. */
 static struct happening *list_happenings(const struct trace_part *parts, size_t part_count,
                                          size_t *count) {
-    VECTOR(struct happening) list = {0};
+    VECTOR(struct happening) list = {};
     uint64_t cut = UINT64_MAX;
     for (const struct trace_part *part = parts; part < parts + part_count; part++) {
-        const struct trace_record *handler = NULL;
+        const struct trace_record *handler = nullptr;
         uint64_t last = 0;
         for (size_t i = 0; i < part->count; i++) {
             const struct trace_record *record = &part->records[i];
             handler = trace_is_handler(record) ? record : handler;
             const bool within = !trace_takes_time(record) && record->in_handler;
-            vector_add(&list, (struct happening){record, within ? handler : NULL, part->process});
+            vector_add(&list,
+                       (struct happening){record, within ? handler : nullptr, part->process});
             last = record->time;
             i += record->kind == TRACE_REGION;
         }
@@ -236,7 +237,7 @@ void trace_file_mark(const json_t *event, double age) {
 /* Whether the file begins with this text, and is at least so long. */
 static bool can_go_on(const char *path, const struct text *head, uint64_t length) {
     char found[sizeof head->chars];
-    file.stream = length >= head->length ? fopen(path, "r+e") : NULL;
+    file.stream = length >= head->length ? fopen(path, "r+e") : nullptr;
     if (file.stream && fread(found, head->length, 1, file.stream) &&
         !memcmp(found, head->chars, head->length) && !fseeko(file.stream, 0, SEEK_END) &&
         (uint64_t)ftello(file.stream) >= length && !ftruncate(fileno(file.stream), (off_t)length) &&
@@ -249,7 +250,7 @@ static bool can_go_on(const char *path, const struct text *head, uint64_t length
 
 int trace_file_open(const char *path, const char *job_id, const json_t *saved, uint64_t limit,
                     uint64_t skew) {
-    struct text head = {0};
+    struct text head = {};
     text_add(&head,
              "{\"traceEvents\":[\n{\"ph\":\"i\",\"s\":\"g\",\"pid\":1,\"ts\":0,\"cat\":\"tern\","
              "\"name\":\"start\",\"args\":{\"id\":\"%016" PRIx64 "\"}}",

@@ -12,7 +12,7 @@ struct traffic {
     size_t rows, ranks_a_row;
 };
 
-/* From what traffic_json gave, or from NULL. */
+/* From what traffic_json gave, or from nullptr. */
 void traffic_open(struct traffic *traffic, const json_t *json);
 json_t *traffic_json(const struct traffic *traffic);
 

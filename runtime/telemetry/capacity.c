@@ -9,9 +9,9 @@
 enum { CHAIN = 1000, SAMPLES_A_SPEED = 16, SAMPLES_TO_SETTLE = 2 };
 
 /* Smaller differences are more often noise than real. */
-static const double SPEED_NOISE = 0.15;
-static const double SHARE_NOISE = 0.2;
-static const double SHARE_MEMORY_SECONDS = 0.1;
+static constexpr double SPEED_NOISE = 0.15;
+static constexpr double SHARE_NOISE = 0.2;
+static constexpr double SHARE_MEMORY_SECONDS = 0.1;
 
 uint64_t capacity_commands;
 
@@ -48,7 +48,7 @@ uint64_t capacity_newly_waited(void) {
     char *second_field;
     (void)strtoull(line, &second_field, 10);
     const uint64_t before = capacity.waited;
-    capacity.waited = strtoull(second_field, NULL, 10);
+    capacity.waited = strtoull(second_field, nullptr, 10);
     const uint64_t waited = clock_ticks_in(1e-9 * (double)(capacity.waited - before));
     const uint64_t excused = capacity.excused;
     capacity.excused = 0;

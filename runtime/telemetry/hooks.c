@@ -29,7 +29,7 @@ void telemetry_close(void) {
     capacity_close();
     edges_close();
     free(telemetry.entries);
-    telemetry = (struct telemetry){0};
+    telemetry = (struct telemetry){};
 }
 
 uint64_t telemetry_own_part(uint64_t ticks) {
@@ -43,7 +43,7 @@ uint64_t telemetry_own_part(uint64_t ticks) {
 }
 
 struct entry_totals telemetry_all_entries(void) {
-    struct entry_totals all = {0};
+    struct entry_totals all = {};
     for (size_t i = 0; i < registry.entry_count; i++) {
         all.ticks += telemetry.entries[i].ticks;
         all.calls += telemetry.entries[i].calls;

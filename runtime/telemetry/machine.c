@@ -24,7 +24,7 @@ double telemetry_rest(double seconds, bool spinning) {
             cpu_relax();
     } else {
         const time_t whole = (time_t)seconds;
-        nanosleep(&(struct timespec){whole, (long)(1e9 * (seconds - (double)whole))}, NULL);
+        nanosleep(&(struct timespec){whole, (long)(1e9 * (seconds - (double)whole))}, nullptr);
     }
     const uint64_t own = telemetry_lap();
     telemetry.rested += own;

@@ -2,7 +2,6 @@
 #ifndef RUNTIME_TELEMETRY_MACHINE_H
 #define RUNTIME_TELEMETRY_MACHINE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

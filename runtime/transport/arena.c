@@ -52,7 +52,7 @@ static uint64_t carve(size_t size) {
 
 struct blob *arena_get(size_t size) {
     if (size >= host.arena_size)
-        return NULL;
+        return nullptr;
     /* Four classes to each doubling. */
     size = MAX_OF(size, 1024) - 1;
     const unsigned shift = 63U - (unsigned)__builtin_clzll(size) - STEP_BITS;
@@ -66,7 +66,7 @@ struct blob *arena_get(size_t size) {
     else
         offset = carve(sizeof(struct blob) + (((size >> shift) + 1) << shift));
     if (!offset)
-        return NULL;
+        return nullptr;
     struct blob *blob = blob_at(offset);
     atomic_store_explicit(&blob->references, 1, memory_order_relaxed);
     blob->owner = host.seat;

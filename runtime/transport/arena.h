@@ -5,7 +5,7 @@
 
 #include "runtime/transport/blob.h"
 
-/* A blob with one reference, or NULL if there is no room. */
+/* A blob with one reference, or nullptr if there is no room. */
 struct blob *arena_get(size_t size);
 void arena_put(struct blob *blob);
 void arena_close(void);

@@ -10,9 +10,9 @@ enum { MOST_FLYING = 256, MOST_FLYING_TO_ONE = 16, MOST_OPEN = 256, MOST_A_POLL 
 
 /* MPICH 5 on UCX never completes a receive from any source whose message has come already. */
 #if defined MPICH_NUMVERSION && MPICH_NUMVERSION >= 40200000
-static const bool PROBES_FIRST = true;
+static constexpr bool PROBES_FIRST = true;
 #else
-static const bool PROBES_FIRST = false;
+static constexpr bool PROBES_FIRST = false;
 #endif
 
 struct batch_counts batches;
@@ -61,7 +61,7 @@ static void reap(void) {
 }
 
 static void launch(struct batch *batch) {
-    batch->line->open = NULL;
+    batch->line->open = nullptr;
     batch->line->flying++;
     mpi.flying[batches.flying] = batch;
     batches.calling = true;
@@ -99,7 +99,7 @@ struct msg *batch_append(struct batch_line *line, size_t bytes) {
     return m || !open_batch(line) ? m : batch_extend(line, bytes);
 }
 
-/* The next batch that has come, or NULL. The caller gives it to keep_spare. */
+/* The next batch that has come, or nullptr. The caller gives it to keep_spare. */
 static struct batch *fetch(int *source) {
     int done = true;
     int size;
@@ -108,7 +108,7 @@ static struct batch *fetch(int *source) {
         if (PROBES_FIRST)
             MPI_Iprobe(MPI_ANY_SOURCE, TAG, MPI_Comm_f2c(world.handle), &done, &status);
         if (!done)
-            return NULL;
+            return nullptr;
         mpi.incoming = take_spare();
         MPI_Irecv(mpi.incoming->bytes, BATCH_BYTES, MPI_BYTE, status.MPI_SOURCE, TAG,
                   MPI_Comm_f2c(world.handle), &mpi.receiving);
@@ -116,7 +116,7 @@ static struct batch *fetch(int *source) {
     }
     MPI_Test(&mpi.receiving, &done, &status);
     if (!done)
-        return NULL;
+        return nullptr;
     MPI_Get_count(&status, MPI_BYTE, &size);
     mpi.listening = false;
     mpi.unanswered--;
@@ -146,10 +146,7 @@ bool batch_poll(void (*receive)(const struct msg *m, int source)) {
     return true;
 }
 
-static void discard(const struct msg *m, int source) {
-    (void)m;
-    (void)source;
-}
+static void discard(const struct msg *, int) {}
 
 /* Nothing is sent any more, so when the sums agree every batch has been received. */
 static enum batch_ending drain(bool failing, uint64_t deadline) {

@@ -32,12 +32,12 @@ extern HIDDEN struct batch_counts batches;
 HOT struct msg *batch_extend(const struct batch_line *line, size_t bytes) {
     struct batch *batch = line->open;
     if (!batch || batch->used + bytes > BATCH_BYTES)
-        return NULL;
+        return nullptr;
     batch->used += bytes;
     return (struct msg *)(batch->bytes + batch->used - bytes);
 }
 
-/* The same, in a new batch if need be; NULL while too much is in flight. */
+/* The same, in a new batch if need be; nullptr while too much is in flight. */
 struct msg *batch_append(struct batch_line *line, size_t bytes);
 
 /* Sends every open batch. */

@@ -5,7 +5,7 @@
 #include "runtime/transport/host.h"
 
 struct blob *blob_new(size_t size, bool shared) {
-    struct blob *blob = shared ? arena_get(size) : NULL;
+    struct blob *blob = shared ? arena_get(size) : nullptr;
     if (!blob) {
         blob = memory_get(sizeof *blob + size);
         blob->owner = BLOB_PRIVATE;

@@ -5,7 +5,6 @@
 #include "runtime/base/hints.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { BLOB_PRIVATE = -1 };

@@ -32,7 +32,7 @@ bool farewell_without_mpi(bool spans_hosts) {
     if (!networked || !descriptor || MPICH_NUMVERSION >= 40200000 || !strstr(version, "ch4:ucx") ||
         strstr(version, "--with-pmi"))
         return false;
-    const int launcher = (int)strtol(descriptor, NULL, 10);
+    const int launcher = (int)strtol(descriptor, nullptr, 10);
     /* No rank may close its connections while another still reads. */
     return tell(launcher, "cmd=barrier_in\n") && tell(launcher, "cmd=finalize\n");
 }

@@ -3,8 +3,6 @@
 #ifndef RUNTIME_TRANSPORT_FAREWELL_H
 #define RUNTIME_TRANSPORT_FAREWELL_H
 
-#include <stdbool.h>
-
 /* Collective. On such an MPI, takes leave of the launcher in place of MPI_Finalize, and says so. */
 bool farewell_without_mpi(bool spans_hosts);
 

@@ -64,7 +64,7 @@ static int attach(const struct invitation *invitation) {
         segment.file = shm_open(invitation->name, O_RDWR, 0);
     if (segment.file < 0)
         return errno;
-    char *memory = mmap(NULL, segment.size, PROT_READ | PROT_WRITE, MAP_SHARED, segment.file, 0);
+    char *memory = mmap(nullptr, segment.size, PROT_READ | PROT_WRITE, MAP_SHARED, segment.file, 0);
     if (memory == MAP_FAILED)
         return errno;
     host.memory = memory;
@@ -74,7 +74,7 @@ static int attach(const struct invitation *invitation) {
 static void share_memory(struct text *problem) {
     const size_t seats = (size_t)world.seats;
     const size_t fixed = lay_out(seats);
-    struct invitation invitation = {0};
+    struct invitation invitation = {};
     int error = world.seat ? 0 : create(&invitation, seats, fixed);
     world_share_on_host(&invitation, sizeof invitation);
     segment.size = fixed + seats * invitation.arena_size;
@@ -95,7 +95,7 @@ static void share_memory(struct text *problem) {
 }
 
 void host_open(bool share, bool crowded) {
-    struct text problem = {0};
+    struct text problem = {};
     host = (struct host){.crowded = crowded};
     if (share && world.seats > 1)
         share_memory(&problem);
@@ -107,7 +107,7 @@ void host_close(void) {
         munmap(host.memory, segment.size);
         close(segment.file);
     }
-    host = (struct host){0};
+    host = (struct host){};
 }
 
 struct ring *host_ring(int seat, uint32_t index) {
@@ -127,7 +127,7 @@ void host_sleep(uint64_t ticks, bool (*has_mail)(void)) {
     const struct timespec limit = {(time_t)(nanoseconds / 1000000000U),
                                    (long)(nanoseconds % 1000000000U)};
     if (!host.memory) {
-        nanosleep(&limit, NULL);
+        nanosleep(&limit, nullptr);
         return;
     }
     _Atomic uint32_t *asleep = &host.seats[host.seat].asleep;
@@ -136,11 +136,11 @@ void host_sleep(uint64_t ticks, bool (*has_mail)(void)) {
     for (const uint64_t end = clock_ticks() + clock_us(2); !host.crowded && clock_ticks() < end;)
         cpu_relax();
     if (!has_mail())
-        syscall(SYS_futex, asleep, FUTEX_WAIT, 1, &limit, NULL, 0);
+        syscall(SYS_futex, asleep, FUTEX_WAIT, 1, &limit, nullptr, 0);
     atomic_store_explicit(asleep, 0, memory_order_relaxed);
 }
 
 void host_rouse(struct seat *seat) {
     if (atomic_exchange(&seat->asleep, 0))
-        syscall(SYS_futex, &seat->asleep, FUTEX_WAKE, 1, NULL, NULL, 0);
+        syscall(SYS_futex, &seat->asleep, FUTEX_WAKE, 1, nullptr, nullptr, 0);
 }

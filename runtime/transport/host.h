@@ -17,7 +17,7 @@ struct seat {
 };
 
 struct host {
-    char *memory; /* NULL if nothing is shared */
+    char *memory; /* nullptr if nothing is shared */
     struct seat *seats;
     int seat;
     uint32_t rings; /* of each seat */

@@ -33,7 +33,7 @@ struct msg *msg_clone(const struct msg *m) {
 
 char *payload_build(struct payload *payload, size_t size, bool shared,
                     struct payload_spare *spare) {
-    struct blob *blob = size > MSG_INLINE ? blob_new(size, shared) : NULL;
+    struct blob *blob = size > MSG_INLINE ? blob_new(size, shared) : nullptr;
     char *bytes = blob ? blob_bytes(blob) : spare->bytes;
     *payload = (struct payload){bytes, size, blob};
     return bytes;

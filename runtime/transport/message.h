@@ -101,9 +101,9 @@ struct meta {
     size_t size;
 };
 
-#define NO_PAYLOAD ((struct payload){NULL, 0, NULL})
-#define NO_META ((struct meta){NULL, 0})
-#define PAYLOAD_OF(pointer) ((struct payload){(pointer), sizeof *(pointer), NULL})
+#define NO_PAYLOAD ((struct payload){nullptr, 0, nullptr})
+#define NO_META ((struct meta){nullptr, 0})
+#define PAYLOAD_OF(pointer) ((struct payload){(pointer), sizeof *(pointer), nullptr})
 #define META_OF(pointer) ((struct meta){(pointer), sizeof *(pointer)})
 
 /* Bytes of large payloads that this rank has copied. */
@@ -132,7 +132,7 @@ HOT const void *msg_inline(const struct msg *m) {
 
 HOT struct payload msg_payload(const struct msg *m) {
     if (likely(!(m->flags & MSG_BLOB)))
-        return (struct payload){msg_inline(m), m->size, NULL};
+        return (struct payload){msg_inline(m), m->size, nullptr};
     const struct blob_link *link = msg_inline(m);
     struct blob *blob = blob_named(link->name);
     return (struct payload){blob_bytes(blob), link->size, blob};
@@ -142,7 +142,7 @@ HOT struct payload msg_payload(const struct msg *m) {
 HOT struct msg msg_head(const struct msg *m) {
     struct msg head = *m;
     head.lap = 0;
-    head.flags &= (uint8_t) ~(MSG_BLOB | MSG_STREAMED);
+    head.flags &= (uint8_t)~(MSG_BLOB | MSG_STREAMED);
     return head;
 }
 

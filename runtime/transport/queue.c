@@ -14,7 +14,7 @@ void queue_free(struct queue *queue) {
     while (queue_count(queue))
         msg_free(queue_pop(queue));
     free((void *)queue->ring);
-    *queue = (struct queue){0};
+    *queue = (struct queue){};
 }
 
 void queues_add(struct table *queues, struct key key, struct msg *m) {
@@ -29,7 +29,7 @@ void queues_add(struct table *queues, struct key key, struct msg *m) {
 struct queue queues_take(struct table *queues, struct key key) {
     struct queue *queue = table_get(queues, key).pointer;
     if (!queue)
-        return (struct queue){0};
+        return (struct queue){};
     const struct queue taken = *queue;
     free(queue);
     table_remove(queues, key);

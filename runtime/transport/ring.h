@@ -42,13 +42,13 @@ HOT struct msg *ring_at(struct ring *ring, uint64_t position, uint64_t size) {
     return (struct msg *)(ring->bytes + (position & (size - 1)));
 }
 
-/* Where to write a message of `bytes`, or NULL while the ring is full. */
+/* Where to write a message of `bytes`, or nullptr while the ring is full. */
 HOT struct msg *ring_reserve(struct ring_writer *w, size_t bytes) {
     const uint64_t end = w->position + round_up(bytes, CACHE_LINE) + CACHE_LINE;
     if (unlikely(end > w->limit)) {
         w->limit = atomic_load_explicit(&w->ring->consumed, memory_order_acquire) + w->size;
         if (end > w->limit)
-            return NULL;
+            return nullptr;
     }
     return ring_at(w->ring, w->position, w->size);
 }
@@ -70,10 +70,11 @@ HOT void ring_publish(struct ring_writer *w, struct msg *m, size_t bytes) {
         prefetch_to_write((const char *)ring_at(w->ring, next, w->size) + at);
 }
 
-/* The next message, or NULL. */
+/* The next message, or nullptr. */
 HOT const struct msg *ring_peek(const struct ring_reader *r) {
     const struct msg *m = ring_at(r->ring, r->position, r->size);
-    return __atomic_load_n(&m->lap, __ATOMIC_ACQUIRE) == ring_lap(r->position, r->size) ? m : NULL;
+    return __atomic_load_n(&m->lap, __ATOMIC_ACQUIRE) == ring_lap(r->position, r->size) ? m
+                                                                                        : nullptr;
 }
 
 /* Steps past a message, which stays readable until ring_release. */

@@ -3,7 +3,6 @@
 #ifndef RUNTIME_TRANSPORT_ROSTER_H
 #define RUNTIME_TRANSPORT_ROSTER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -87,7 +87,7 @@ static struct peer *peer_of(int rank) {
 /* What the masked processes have sent and received is out of the sums, so all start level. */
 void transport_regroup(void) {
     TABLE_EACH (row, &transport.by_process) {
-        transport.peers[((const struct peer *)row->value.pointer)->rank] = NULL;
+        transport.peers[((const struct peer *)row->value.pointer)->rank] = nullptr;
     }
     transport.received = transport.sent;
 }
@@ -125,7 +125,7 @@ static bool put_fragments(struct peer *peer, struct msg head, struct meta meta,
     const size_t most = peer->out.ring ? RING_FRAGMENT : BATCH_FRAGMENT;
     while (peer->streamed < payload.size) {
         const struct payload piece = {(const char *)payload.bytes + peer->streamed,
-                                      MIN_OF(payload.size - peer->streamed, most), NULL};
+                                      MIN_OF(payload.size - peer->streamed, most), nullptr};
         if (!put(peer, (struct msg){.kind = MSG_FRAGMENT}, NO_META, piece))
             return false;
         peer->streamed += piece.size;
@@ -134,7 +134,7 @@ static bool put_fragments(struct peer *peer, struct msg head, struct meta meta,
     return true;
 }
 
-/* A reference to the payload in shared memory, or NULL if there is no room there. */
+/* A reference to the payload in shared memory, or nullptr if there is no room there. */
 static struct blob *shared_blob(struct payload payload) {
     if (blob_is_shared(payload.blob))
         return blob_retain(payload.blob);
@@ -226,7 +226,7 @@ static void reassemble(const struct msg *m, int source) {
     memory_copy(blob_bytes(payload.blob) + peer->filled, msg_inline(m), m->size);
     peer->filled += m->size;
     if (peer->filled == payload.size) {
-        peer->incoming = NULL;
+        peer->incoming = nullptr;
         deliver(whole);
         msg_free(whole);
     }

@@ -25,7 +25,7 @@ struct inlet {
 };
 
 struct transport {
-    struct peer **peers; /* by rank; NULL until used, and only the pages in use take memory */
+    struct peer **peers; /* by rank; nullptr until used, and only the pages in use take memory */
     struct inlet inlets[HOST_MOST_RINGS];
     uint32_t inlet_count;
     bool uses_mpi;

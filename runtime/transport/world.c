@@ -27,9 +27,9 @@ static void check_launcher(void) {
     for (size_t i = 0; ranks == 1 && i < COUNT_OF(variables); i++) {
         const char *size = getenv(variables[i][0]);
         const char *rank = getenv(variables[i][1]);
-        if (!size || !rank || strtol(size, NULL, 10) < 2)
+        if (!size || !rank || strtol(size, nullptr, 10) < 2)
             continue;
-        if (strtol(rank, NULL, 10) == 0)
+        if (strtol(rank, nullptr, 10) == 0)
             (void)fprintf(stderr,
                           "tern: the launcher started %s processes, but MPI sees only 1; use the "
                           "mpirun of the MPI that this program was built with\n",
@@ -56,7 +56,7 @@ int world_identify(void) {
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(version, &length);
-    Dl_info library = {0};
+    Dl_info library = {};
     (void)dladdr(dlsym(RTLD_DEFAULT, "PMPI_Init"), &library);
     json_t *line =
         json_pack("{ss si ss% ss}", "is", "tern", "protocol", 1, "mpi", version,
@@ -118,7 +118,7 @@ void world_close(void) {
     free(world.seated);
     free(world.mates);
     free(world.roster);
-    world = (struct world){0};
+    world = (struct world){};
 }
 
 static int compare_ranks(const void *a, const void *b) {
@@ -209,7 +209,7 @@ static void abort_after_output(int status) {
 
 void world_exit(int status) {
     int ranks;
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     /* Finalising would wait for the program's other ranks, which know nothing of this. */
     if (world.processes && ranks != world.processes)
@@ -220,7 +220,7 @@ void world_exit(int status) {
 }
 
 void world_abort(void) {
-    (void)fflush(NULL);
+    (void)fflush(nullptr);
     if (world.processes > 1)
         abort_after_output(1);
     _exit(1);

@@ -5,7 +5,6 @@
 #include "runtime/base/text.h"
 #include "runtime/transport/roster.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { WORLD_MOST_RANKS = 1 << 22 };
@@ -56,8 +55,8 @@ double world_least(double mine);
 void world_agree(const struct text *problem);
 
 /* Every rank calls this to exit. */
-_Noreturn void world_exit(int status);
+[[noreturn]] void world_exit(int status);
 /* One rank calls this to end them all. */
-_Noreturn void world_abort(void);
+[[noreturn]] void world_abort(void);
 
 #endif

@@ -12,8 +12,8 @@
 
 #include <math.h>
 
-static const double DEFAULT_BUDGET = 0.005;
-static const double WARM_UP_SECONDS = 0.05;
+static constexpr double DEFAULT_BUDGET = 0.005;
+static constexpr double WARM_UP_SECONDS = 0.05;
 enum { WARM_UP_STEPS = 2, CHAOS_STRETCH = 3, CHAOS_PATIENCE = 20, STEPS_WHEN_FULL = 1000 };
 
 extern const struct controller tuning_controller;
@@ -53,7 +53,7 @@ int64_t tern_read_knob_(const tern_knob_ *knob) {
     tuning.unread = MAX_OF(tuning.unread, step + 1);
     if (tuning.active && unlikely(ends_round(stopwatch_note(step))) && !tuning.told) {
         tuning.told = true;
-        controller_send(&tuning_controller, ROOT, &tuning.round, sizeof tuning.round, NULL, 0);
+        controller_send(&tuning_controller, ROOT, &tuning.round, sizeof tuning.round, nullptr, 0);
     }
     return schedule_value(&tuning.knobs[knob->id].schedule, step);
 }
@@ -92,10 +92,10 @@ static bool for_energy(void) {
 
 static json_t *save(void) {
     if (!tuning.count)
-        return NULL;
+        return nullptr;
     const uint64_t unread = highest_of_all(tuning.unread);
     if (tern_rank() != ROOT)
-        return NULL;
+        return nullptr;
     json_t *knobs = json_object();
     for (size_t i = 0; i < tuning.count; i++)
         json_object_set_new(knobs, tuning.knobs[i].declared->name, knob_save(&tuning.knobs[i]));
@@ -104,7 +104,7 @@ static json_t *save(void) {
                      tuner_settled_pace(&tuning.tuner));
 }
 
-/* NULL if what was saved is settled, and still holds. */
+/* nullptr if what was saved is settled, and still holds. */
 static const char *cause_at_start(const json_t *saved, bool same_knobs) {
     if (!saved)
         return "the program has begun";
@@ -112,7 +112,7 @@ static const char *cause_at_start(const json_t *saved, bool same_knobs) {
         return "the knobs or the goal have changed";
     if (field_whole(saved, "ranks") != tern_ranks())
         return "the number of ranks has changed";
-    return tuning.tuner.usual > 0 ? NULL : "the last search was cut short";
+    return tuning.tuner.usual > 0 ? nullptr : "the last search was cut short";
 }
 
 static void start_tuner(const json_t *saved, bool same_knobs) {
@@ -122,7 +122,7 @@ static void start_tuner(const json_t *saved, bool same_knobs) {
                             .budget = budget > 0 ? budget : DEFAULT_BUDGET,
                             .usual = field_real(saved, "usual")};
     for (size_t i = 0; i < tuning.count; i++) {
-        tuner->knobs[i] = tuning.knobs[i].fixed ? NULL : tuning.knobs[i].declared;
+        tuner->knobs[i] = tuning.knobs[i].fixed ? nullptr : tuning.knobs[i].declared;
         tuner->values[i] = knob_best(&tuning.knobs[i]);
     }
     tuner->cause = cause_at_start(saved, same_knobs);
@@ -150,7 +150,7 @@ static void start(const json_t *saved) {
     tuning.round = 0;
     tuning.warming_up = !tuning.options->chaos;
     tuning.alarm = tuning.unread + 1;
-    stopwatch_begin((struct course){0}, tern_time(), false);
+    stopwatch_begin((struct course){}, tern_time(), false);
 }
 
 /* Notes and events may come in a pause, so the request for the next one waits for a tick. */
@@ -159,8 +159,7 @@ static void end_round_soon(void) {
     controller_wake_in(0);
 }
 
-static void receive(int from, const void *head, const void *bytes, size_t size) {
-    (void)from, (void)bytes, (void)size;
+static void receive(int, const void *head, const void *, size_t) {
     if (*(const uint64_t *)head == tuning.round)
         end_round_soon();
 }
@@ -273,8 +272,7 @@ static void act(void) {
     tuning.told = tuning.due = tuning.asked = tuning.warming_up = false;
 }
 
-static void end_run(int status) {
-    (void)status;
+static void end_run(int) {
     tuning.ended = true;
 }
 

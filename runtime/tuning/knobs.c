@@ -19,7 +19,7 @@ static const char *fault_in(const tern_knob_ *knob) {
         return "its effects are not among those of tern/knob.h";
     if (knob->effects & knob->effects >> 1 & more)
         return "its effects have both more and less of one thing";
-    return NULL;
+    return nullptr;
 }
 
 static const char *flag_of(const struct knob_setting *setting) {
@@ -51,7 +51,7 @@ void knobs_check_names(const struct knob *knobs, size_t count, const struct tuni
                        struct text *problem) {
     for (size_t i = 0; i < options->setting_count && !problem->length; i++) {
         const struct knob_setting *setting = &options->settings[i];
-        struct text known = {0};
+        struct text known = {};
         bool found = false;
         for (size_t k = 0; k < count; k++) {
             text_add(&known, "%s%s", k ? ", " : "", knobs[k].declared->name);

@@ -25,7 +25,7 @@ void knobs_check_names(const struct knob *knobs, size_t count, const struct tuni
 
 json_t *knob_save(const struct knob *knob);
 
-/* Goes on from what was saved, which may be NULL or anything: steps before `unread` keep their
+/* Goes on from what was saved, which may be nullptr or anything: steps before `unread` keep their
  * values, and the rest get the best one, or the fixed one. Returns whether what a search has found
  * still holds for this knob. */
 bool knob_restore(struct knob *knob, const json_t *saved, uint64_t unread);

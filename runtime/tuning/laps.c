@@ -5,10 +5,10 @@
 #include <math.h>
 
 /* For this many steps' time nobody has read in the stretches, when all have left them. */
-static const double QUIET_STEPS = 1.5;
+static constexpr double QUIET_STEPS = 1.5;
 
 /* A trial is given up once it has taken this many times as long as the stretch before it. */
-static const double OVERRUN = 3;
+static constexpr double OVERRUN = 3;
 
 static void keep_later(struct stamp *stamp, struct stamp other) {
     if (stamp->made && other.made)
@@ -33,7 +33,7 @@ const struct stamp *laps_note(struct laps *laps, struct course course, uint64_t 
     keep_later(&laps->latest, now);
     const uint64_t offset = step - course.first;
     if (offset >= STRETCHES * course.stretch)
-        return NULL;
+        return nullptr;
     struct stamp *stamps =
         offset % course.stretch < course_head(course.stretch) ? laps->heads : laps->bodies;
     keep_later(&stamps[offset / course.stretch], now);
@@ -74,7 +74,7 @@ struct timing laps_timing(const struct laps *laps) {
     if (laps->overrun)
         return timing_of_overrun(laps);
     struct timing timing = {.measured = true, .pace = pace_between(laps->opening, laps->latest)};
-    struct stamp last = {0};
+    struct stamp last = {};
     for (enum stretch i = 0; i < STRETCHES; i++) {
         timing.seconds[i] = pace_between(laps->heads[i], laps->bodies[i]);
         timing.joules[i] = timing.seconds[i] * laps->watts[i];

@@ -8,7 +8,7 @@
 static const char *const states[] = {"searching", "tried", "improved", "settled"};
 
 static struct text explain(const struct news *news, const char *name, const char *goal) {
-    struct text text = {0};
+    struct text text = {};
     text_add(&text, "%s %s=%" PRId64, states[news->kind], name, news->value);
     if (news->kind == NEWS_SEARCHING)
         text_add(&text, ", since %s", news->reason);

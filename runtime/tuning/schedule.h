@@ -3,7 +3,6 @@
 #define RUNTIME_TUNING_SCHEDULE_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A round makes at most three changes: to a better value, to one on trial, and back. */

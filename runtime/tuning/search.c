@@ -8,14 +8,15 @@
 #include <math.h>
 
 /* Costs and distances are logarithms, so small ones read as shares. */
-static const double LEAST_GAIN = 0.01;
-static const double LEAST_PROSPECT = 0.02; /* that is worth a trial */
-static const double MEMORY_GAIN = 0.03;    /* the least that is worth more memory */
-static const double STEEPEST_FALL = 0.3;   /* that a gap is expected to hide, over its width */
-static const double SPIKE = 0.15;          /* two timings that differ by more hold a disturbance */
-static const double LEAST_RISK = 0.1, GREATEST_RISK = 1;
-static const double FIRST_NOISE = 0.02;
-static const double LINEAR_WIDTH = 4; /* of a range that isn't measured in factors */
+static constexpr double LEAST_GAIN = 0.01;
+static constexpr double LEAST_PROSPECT = 0.02; /* that is worth a trial */
+static constexpr double MEMORY_GAIN = 0.03;    /* the least that is worth more memory */
+static constexpr double STEEPEST_FALL = 0.3;   /* that a gap is expected to hide, over its width */
+static constexpr double SPIKE = 0.15; /* two timings that differ by more hold a disturbance */
+static constexpr double LEAST_RISK = 0.1;
+static constexpr double GREATEST_RISK = 1;
+static constexpr double FIRST_NOISE = 0.02;
+static constexpr double LINEAR_WIDTH = 4; /* of a range that isn't measured in factors */
 
 enum { MOST_REPEATS = 3, WIDE_FACTOR = 8 };
 

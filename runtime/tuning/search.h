@@ -2,7 +2,6 @@
 #ifndef RUNTIME_TUNING_SEARCH_H
 #define RUNTIME_TUNING_SEARCH_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -35,11 +35,11 @@ static double running_time(double job_time) {
 
 void stopwatch_begin(struct course course, double pause_began, bool with_energy) {
     const struct sample now = {telemetry_reading().joules, tern_time(), 0};
-    watch = (__typeof__(watch)){.course = course,
-                                .handlers = telemetry_all_entries(),
-                                .with_energy = with_energy,
-                                .first = now,
-                                .latest = now};
+    watch = (typeof(watch)){.course = course,
+                            .handlers = telemetry_all_entries(),
+                            .with_energy = with_energy,
+                            .first = now,
+                            .latest = now};
     /* The ranks leave the pause together, which sets their clocks alike. */
     watch.origin = running_time(pause_began);
 }
@@ -78,8 +78,7 @@ static double watts_in(enum stretch i) {
                : NAN;
 }
 
-static void merge_totals(void *into, const void *from, size_t size) {
-    (void)size;
+static void merge_totals(void *into, const void *from, size_t) {
     struct totals *a = into;
     const struct totals *b = from;
     laps_merge(&a->laps, &b->laps);

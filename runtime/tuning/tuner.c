@@ -5,14 +5,17 @@
 #include <math.h>
 
 /* In seconds. */
-static const double TRIAL_STRETCH = 0.012, ENERGY_STRETCH = 0.25, WATCH_STRETCH = 0.2;
-static const double LONGEST_WAIT = 60; /* for the budget; a debt beyond it is written off */
-static const double FINE_GRAIN = 20e-6;
+static constexpr double TRIAL_STRETCH = 0.012;
+static constexpr double ENERGY_STRETCH = 0.25;
+static constexpr double WATCH_STRETCH = 0.2;
+static constexpr double LONGEST_WAIT = 60; /* for the budget; a debt beyond it is written off */
+static constexpr double FINE_GRAIN = 20e-6;
 
-static const double WANTED_NOISE = 0.02;
-static const double WELL_USED = 0.85;
+static constexpr double WANTED_NOISE = 0.02;
+static constexpr double WELL_USED = 0.85;
 /* Factors in the time of a step: against a long measurement, and against a search's estimate. */
-static const double CHANGE = 1.25, ROUGH_CHANGE = 2;
+static constexpr double CHANGE = 1.25;
+static constexpr double ROUGH_CHANGE = 2;
 
 enum { MOST_PASSES = 3, LASTING_ROUNDS = 2, MOST_EXTENSIONS = 6, LONGEST_WAIT_STEPS = 1000 };
 enum { LEAST_STRETCH = 3, LEAST_MARGIN = 4, MOST_STEPS = 1 << 30 };
@@ -63,7 +66,7 @@ static void take_next_knob(struct tuner *t, const struct observation *seen) {
 static void search_anew(struct tuner *t, const struct observation *seen) {
     t->searching = true;
     t->reason = t->cause;
-    t->cause = NULL;
+    t->cause = nullptr;
     t->knob = NO_KNOB;
     t->pass = t->odd_rounds = 0;
     t->unsettled = false;

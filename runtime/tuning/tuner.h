@@ -38,12 +38,12 @@ struct news {
 
 struct tuner {
     /* Set by the caller; the rest starts zeroed. */
-    const tern_knob_ *knobs[MOST_KNOBS]; /* NULL for one that isn't searched */
+    const tern_knob_ *knobs[MOST_KNOBS]; /* nullptr for one that isn't searched */
     bool for_energy;
     double budget;
     int64_t values[MOST_KNOBS]; /* the best so far */
     double usual; /* the seconds of a step with them, once they are settled and watched; or 0 */
-    const char *cause; /* why to search anew after this round, or NULL */
+    const char *cause; /* why to search anew after this round, or nullptr */
 
     struct plan plan;
     struct news news[2 * MOST_KNOBS + 2]; /* of the last call */

@@ -13,7 +13,7 @@ static void assert_closing_lines(const struct outcome *outcome, const char *veri
                                   verified);
     regex_t regex;
     assert_int_equal(regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB), 0);
-    const bool matches = regexec(&regex, outcome->out, 0, NULL, 0) == 0;
+    const bool matches = regexec(&regex, outcome->out, 0, nullptr, 0) == 0;
     regfree(&regex);
     check_outcome(outcome, matches, "the closing lines, with 'verified: %s'", verified);
     assert_outcome(outcome, count_lines_starting(outcome->out, "verified: ") == 1);

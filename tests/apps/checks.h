@@ -19,7 +19,7 @@ const struct outcome *run_alone(struct app_case app);
 /* Asserts that the run succeeded and ended with the four closing lines and `verified: yes`. */
 const char *checksum_of(const struct outcome *outcome);
 
-/* One launch. `env` holds settings such as "TERN_CHAOS=1", or is NULL. */
+/* One launch. `env` holds settings such as "TERN_CHAOS=1", or is nullptr. */
 void assert_same_on(struct app_case app, const char *checksum, int ranks, const char *const *env);
 
 /* Five launches, on 1, 2, 3, 5 and 8 ranks, with balancing off or on and on either transport in

@@ -44,8 +44,7 @@ static void assert_text_refused(const char *text, const char *message) {
     assert_path_refused(scratch_file("bad.graph", text), message);
 }
 
-static void ways_of_saving_a_file_make_no_difference(void **state) {
-    (void)state;
+static void ways_of_saving_a_file_make_no_difference(void **) {
     static const char *const files[] = {
         "4 2\n3 4\n\n1\n1\n",
         "4 2\n3 4\n\n1\n1",
@@ -63,15 +62,13 @@ static void ways_of_saving_a_file_make_no_difference(void **state) {
         assert_reads_as(files[i], "1(3:1 4:1)1()1(1:1)1(1:1)");
 }
 
-static void blank_lines_are_isolated_vertices(void **state) {
-    (void)state;
+static void blank_lines_are_isolated_vertices(void **) {
     assert_reads_as("1 0\n\n", "1()");
     assert_reads_as("5 1\n\n3\n2\n\n\n", "1()1(3:1)1(2:1)1()1()");
     assert_reads_as("3 1 1\n2 9\n1 9\n\n", "1(2:9)1(1:9)1()");
 }
 
-static void every_weighted_variant_is_read(void **state) {
-    (void)state;
+static void every_weighted_variant_is_read(void **) {
     assert_reads_as("3 2 1\n3 8 2 7\n1 7\n1 8\n", "1(2:7 3:8)1(1:7)1(1:8)");
     assert_reads_as("2 1 10\n5 2\n0 1\n", "5(2:1)0(1:1)");
     assert_reads_as("2 1 011\n5 2 7\n6 1 7\n", "5(2:7)6(1:7)");
@@ -83,8 +80,7 @@ static void every_weighted_variant_is_read(void **state) {
     assert_reads_as("1 0 10 2\n2147483647 2147483647\n", "4294967294()");
 }
 
-static void bad_headers_are_refused(void **state) {
-    (void)state;
+static void bad_headers_are_refused(void **) {
     const char *empty = ": the file is empty; expected a header line 'VERTICES EDGES'";
     assert_text_refused("", empty);
     assert_text_refused("% nothing\n\n", empty);
@@ -101,8 +97,7 @@ static void bad_headers_are_refused(void **state) {
                                      "vertices in ASCII digits");
 }
 
-static void wrong_counts_are_refused(void **state) {
-    (void)state;
+static void wrong_counts_are_refused(void **) {
     assert_text_refused("1000000000 1000000000\n2\n1\n",
                         ":1: the header says 1000000000 vertices, but the file ends after 2 (a "
                         "vertex without edges needs its blank line, even at the end)");
@@ -112,8 +107,7 @@ static void wrong_counts_are_refused(void **state) {
                         ":2: the header says 2 edges, but there are 1 (each counts once)");
 }
 
-static void bad_vertices_are_refused(void **state) {
-    (void)state;
+static void bad_vertices_are_refused(void **) {
     assert_text_refused("2 1\n2\n0\n", ":3: a neighbour must be from 1 to 2, not 0");
     assert_text_refused("2 1\r\n%\r\n3\r\n1\r\n", ":3: a neighbour must be from 1 to 2, not 3");
     assert_text_refused("2 1\n2.0\n1\n", ":2: a neighbour must be a whole number, not '2.0'");
@@ -132,15 +126,13 @@ static void bad_vertices_are_refused(void **state) {
     assert_text_refused("1 0 100\n\n", ":2: the vertex size is missing");
 }
 
-static void what_is_not_a_file_is_refused(void **state) {
-    (void)state;
+static void what_is_not_a_file_is_refused(void **) {
     assert_path_refused(scratch_folder(), ": Is a directory");
     assert_path_refused(text_of("%s/100%%s.graph", scratch_folder()),
                         ": No such file or directory");
 }
 
-static void the_generated_mesh_is_a_triangulated_square(void **state) {
-    (void)state;
+static void the_generated_mesh_is_a_triangulated_square(void **) {
     struct graph graph;
     assert_true(graph_generate(&graph, 2));
     assert_string_equal(describe(&graph), "8(2:1 3:1 4:1)1(1:1 4:1)1(1:1 4:1)1(1:1 2:1 3:1)");
@@ -157,8 +149,7 @@ static struct domain domain_of(const char *text) {
 
 /* The serial run that mesh checks itself against shares this step, so it is checked here. Both
  * conductances are over 1 + 3, and the last vertex closes a quarter of its gap twice. */
-static void a_step_gives_the_values_worked_out_on_paper(void **state) {
-    (void)state;
+static void a_step_gives_the_values_worked_out_on_paper(void **) {
     struct domain domain = domain_of("3 2 11\n1 2 1\n1 1 1 3 2\n2 2 2\n");
     memcpy(domain.values, (const double[]){4, 0, 16}, 3 * sizeof(double));
     domain_step(&domain);
@@ -166,8 +157,7 @@ static void a_step_gives_the_values_worked_out_on_paper(void **state) {
     domain_free(&domain);
 }
 
-static void huge_weights_keep_their_proportions(void **state) {
-    (void)state;
+static void huge_weights_keep_their_proportions(void **) {
     struct domain domain = domain_of("3 0 10\n2000000000\n500000000\n0\n");
     assert_int_equal(domain.vertices[0].substeps, 1000);
     assert_int_equal(domain.vertices[1].substeps, 250);
@@ -188,5 +178,5 @@ int main(void) {
         cmocka_unit_test(a_step_gives_the_values_worked_out_on_paper),
         cmocka_unit_test(huge_weights_keep_their_proportions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

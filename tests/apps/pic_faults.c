@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__typeof__(physics_step) __real_physics_step, __wrap_physics_step;
+typeof(physics_step) __real_physics_step, __wrap_physics_step;
 
 static void damage(const char *fault, struct particles *set, struct outbox *leavers) {
     struct particle *last = &leavers->particles[leavers->count - 1];

@@ -2,7 +2,7 @@
  * second step, whose errors cancel in a mean. */
 #include "stencil/kernel.h"
 
-__typeof__(stencil_unpack) __real_stencil_unpack, __wrap_stencil_unpack;
+typeof(stencil_unpack) __real_stencil_unpack, __wrap_stencil_unpack;
 
 void __wrap_stencil_unpack(struct stencil_block *block, enum stencil_side side,
                            const double *halo) {

@@ -1,6 +1,6 @@
 #include "checks.h"
 
-static const char *const arguments[] = {"--parts", "19", "--steps", "12", NULL};
+static const char *const arguments[] = {"--parts", "19", "--steps", "12", nullptr};
 static const struct app_case app = {"mesh", arguments};
 
 /* Weighted rings of 10 vertices that don't touch, each followed by an isolated vertex. */
@@ -15,8 +15,7 @@ static const char *rings_file(int rings) {
     return scratch_file("rings.graph", text);
 }
 
-static void the_parts_make_no_difference(void **state) {
-    (void)state;
+static void the_parts_make_no_difference(void **) {
     const char *path = rings_file(8);
     const struct outcome *o =
         run_alone((struct app_case){"mesh", LIST(path, "--parts=1", "--steps=9")});
@@ -29,28 +28,24 @@ static void the_parts_make_no_difference(void **state) {
             checksum_of(o), 3, LIST("TERN_CHAOS=5"));
 }
 
-static void the_checksum_covers_the_values(void **state) {
-    (void)state;
+static void the_checksum_covers_the_values(void **) {
     const char *path = scratch_file("pair.graph", "3 1\n3\n\n1\n");
     assert_string_not_equal(
         checksum_of(run_alone((struct app_case){"mesh", LIST(path, "--steps=0")})),
         checksum_of(run_alone((struct app_case){"mesh", LIST(path, "--steps=1")})));
 }
 
-static void one_checksum_anywhere(void **state) {
-    (void)state;
+static void one_checksum_anywhere(void **) {
     const char *checksum = checksum_of(run_alone(app));
     assert_same_on_any_ranks(app, checksum, 2);
     assert_same_under_chaos(app, checksum);
 }
 
-static void one_checksum_across_hosts(void **state) {
-    (void)state;
+static void one_checksum_across_hosts(void **) {
     assert_same_across_hosts(app, checksum_of(run_alone(app)));
 }
 
-static void explains_its_arguments(void **state) {
-    (void)state;
+static void explains_its_arguments(void **) {
     const char *path = scratch_file("loop %s.graph", "2 1\n2\n2\n");
     assert_app_helps("mesh", LIST("FILE.graph", "--parts", "--steps"));
     assert_app_refuses((struct app_case){"mesh", LIST(path)}, 3,
@@ -66,5 +61,5 @@ int main(void) {
         cmocka_unit_test(one_checksum_across_hosts),
         cmocka_unit_test(explains_its_arguments),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -106,19 +106,16 @@ static const struct input profiles[] = {
     {25, 64, 5000, 1, 0, PATCH, "9x5", {0, 12, 20, 40}},
 };
 
-static void every_distribution_on_any_ranks(void **state) {
-    (void)state;
+static void every_distribution_on_any_ranks(void **) {
     for (int i = 0; i < 4; i++)
         assert_same_on_any_ranks(PIC(&profiles[i]), solve(&profiles[i]).checksum, i);
 }
 
-static void under_chaos(void **state) {
-    (void)state;
+static void under_chaos(void **) {
     assert_same_under_chaos(PIC(&profiles[0]), solve(&profiles[0]).checksum);
 }
 
-static void across_hosts(void **state) {
-    (void)state;
+static void across_hosts(void **) {
     assert_same_across_hosts(PIC(&profiles[0]), solve(&profiles[0]).checksum);
 }
 
@@ -127,8 +124,7 @@ static void assert_matches(const struct outcome *outcome, struct answer answer) 
     assert_string_equal(printed_value(outcome, "particles: "), answer.particles);
 }
 
-static void corners_with_more_ranks_than_some_have_tiles(void **state) {
-    (void)state;
+static void corners_with_more_ranks_than_some_have_tiles(void **) {
     static const struct input corners[] = {
         {9, 20, 900, 1, 2, GEOMETRIC, "1x1", {1}},
         {9, 20, 900, 1, -2, GEOMETRIC, "2x1", {1.2}},
@@ -143,38 +139,33 @@ static void corners_with_more_ranks_than_some_have_tiles(void **state) {
                        solve(&corners[i]));
 }
 
-static void defaults_are_the_million_particle_problem(void **state) {
-    (void)state;
+static void defaults_are_the_million_particle_problem(void **) {
     assert_matches(run_alone((struct app_case){"pic", LIST("--steps", "1")}),
-                   solve(&(struct input){1, 1000, 1000000, 1, 2, GEOMETRIC, NULL, {0.99}}));
+                   solve(&(struct input){1, 1000, 1000000, 1, 2, GEOMETRIC, nullptr, {0.99}}));
 }
 
-static void loose_typing_and_default_tiles_on_a_small_grid(void **state) {
-    (void)state;
+static void loose_typing_and_default_tiles_on_a_small_grid(void **) {
     const struct app_case app = {"pic", LIST("--steps", " 15 ", "--grid=44", "--particles=2500",
                                              "--k=2", "--m", "-3", "--dist", " Linear: 1.0 , 3\r")};
     assert_matches(run_alone(app), solve(&profiles[2]));
 }
 
 /* After an even number of timed steps, the computed force itself is in the checksum. */
-static void tiling_does_not_change_the_bits(void **state) {
-    (void)state;
+static void tiling_does_not_change_the_bits(void **) {
     const struct input whole = {10, 16, 600, 7, 3, SINUSOIDAL, "1x1", {0}};
     struct input cut = whole;
     cut.tiles = "1X5";
-    assert_same_on(PIC(&cut), checksum_of(run_alone(PIC(&whole))), 2, NULL);
+    assert_same_on(PIC(&cut), checksum_of(run_alone(PIC(&whole))), 2, nullptr);
 }
 
-static void verification_notices_one_wrong_particle(void **state) {
-    (void)state;
+static void verification_notices_one_wrong_particle(void **) {
     for (const char *const *fault = LIST("lose", "duplicate", "lose and duplicate", "nudge");
          *fault; fault++)
         assert_not_verified(RUN(.program = "pic-faulty", .args = PIC(&profiles[0]).args,
                                 .env = LIST(text_of("FAULT=%s", *fault))));
 }
 
-static void impossible_arguments_are_refused(void **state) {
-    (void)state;
+static void impossible_arguments_are_refused(void **) {
     const struct {
         const char *const *args, *const *words;
     } cases[] = {
@@ -195,8 +186,7 @@ static void impossible_arguments_are_refused(void **state) {
         assert_app_refuses((struct app_case){"pic", cases[i].args}, i == 0 ? 3 : 0, cases[i].words);
 }
 
-static void help_lists_the_arguments(void **state) {
-    (void)state;
+static void help_lists_the_arguments(void **) {
     assert_app_helps("pic", LIST("--steps T", "--grid L", "--particles N", "--k K", "--m M",
                                  "--tiles XxY", "--dist geometric:RHO"));
 }
@@ -214,5 +204,5 @@ int main(void) {
         cmocka_unit_test(impossible_arguments_are_refused),
         cmocka_unit_test(help_lists_the_arguments),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

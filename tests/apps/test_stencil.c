@@ -10,64 +10,54 @@
 
 static const char *checksum; /* of that grid in one block */
 
-static int solve_in_one_block(void **state) {
-    (void)state;
+static int solve_in_one_block(void **) {
     checksum = checksum_of(run_alone(STENCIL("--size=67", "--blocks=1x1")));
     return 0;
 }
 
-static void on_any_ranks(void **state) {
-    (void)state;
+static void on_any_ranks(void **) {
     assert_same_on_any_ranks(USUAL, checksum, 0);
     assert_same_on_any_ranks(STENCIL("--size=67"), checksum, 3);
 }
 
-static void under_chaos(void **state) {
-    (void)state;
+static void under_chaos(void **) {
     assert_same_under_chaos(USUAL, checksum);
 }
 
-static void across_hosts(void **state) {
-    (void)state;
+static void across_hosts(void **) {
     assert_same_across_hosts(USUAL, checksum);
 }
 
-static void with_more_ranks_than_blocks(void **state) {
-    (void)state;
+static void with_more_ranks_than_blocks(void **) {
     assert_same_on(STENCIL("--size=67", "--blocks=1x2"), checksum, 5,
                    LIST("TERN_LB=rotate", "TERN_LB_PERIOD=2"));
     assert_same_on(STENCIL("--size=67", "--blocks=1x1"), checksum, 3, LIST("TERN_CHAOS=3"));
 }
 
-static void with_blocks_as_narrow_as_the_radius(void **state) {
-    (void)state;
-    assert_same_on(STENCIL("--size=67", "--blocks", " 33 X 33 "), checksum, 2, NULL);
+static void with_blocks_as_narrow_as_the_radius(void **) {
+    assert_same_on(STENCIL("--size=67", "--blocks", " 33 X 33 "), checksum, 2, nullptr);
 }
 
-static void with_any_number_of_tiles(void **state) {
-    (void)state;
+static void with_any_number_of_tiles(void **) {
     assert_same_on(STENCIL("--size=67", "--blocks=2x1"), checksum, 0, LIST("TERN_KNOB=tiles=2"));
     assert_same_on(STENCIL("--size=67", "--blocks=1x1"), checksum, 0, LIST("TERN_KNOB=tiles=64"));
     assert_same_on(USUAL, checksum, 0, LIST("TERN_KNOB=tiles=64"));
 }
 
-static void the_smallest_grid_has_its_own_checksum(void **state) {
-    (void)state;
+static void the_smallest_grid_has_its_own_checksum(void **) {
     const struct outcome *outcome =
         RUN(.program = "stencil", .args = STENCIL("--size=5").args, .ranks = 3);
     assert_string_not_equal(checksum_of(outcome), checksum);
     assert_printed(outcome, "blocks: 2x2");
 }
 
-static void the_mpi_twin_agrees(void **state) {
-    (void)state;
-    assert_same_on((struct app_case){"stencil-mpi", USUAL.args}, checksum, 3, NULL);
+static void the_mpi_twin_agrees(void **) {
+    assert_same_on((struct app_case){"stencil-mpi", USUAL.args}, checksum, 3, nullptr);
     assert_same_on((struct app_case){"stencil-mpi", STENCIL("--size=67", "--blocks=2x2").args},
-                   checksum, 4, NULL);
+                   checksum, 4, nullptr);
 }
 
-static void verification_notices_a_stale_halo(void **state) {
-    (void)state;
+static void verification_notices_a_stale_halo(void **) {
     assert_not_verified(
         RUN(.program = "stencil-faulty", .args = STENCIL("--size=67", "--blocks=2x1").args));
 }
@@ -82,14 +72,12 @@ static void assert_shows_progress(const char *command) {
     assert_printed(outcome, "verified: yes");
 }
 
-static void progress_shows_on_a_terminal(void **state) {
-    (void)state;
+static void progress_shows_on_a_terminal(void **) {
     assert_shows_progress("\"$APP\" --steps 9 --size 20");
     assert_shows_progress("\"$LAUNCHER\" -n 2 \"$APP\" --steps 9 --size 20");
 }
 
-static void impossible_arguments_are_refused(void **state) {
-    (void)state;
+static void impossible_arguments_are_refused(void **) {
     const struct {
         struct app_case app;
         const char *const *words;
@@ -110,8 +98,7 @@ static void impossible_arguments_are_refused(void **state) {
         assert_app_refuses(cases[i].app, i == 0 ? 3 : 0, cases[i].words);
 }
 
-static void help_lists_the_arguments(void **state) {
-    (void)state;
+static void help_lists_the_arguments(void **) {
     assert_app_helps("stencil", LIST("--steps T", "--size N", "--blocks XxY", "default 2000"));
 }
 
@@ -130,5 +117,5 @@ int main(void) {
         cmocka_unit_test(impossible_arguments_are_refused),
         cmocka_unit_test(help_lists_the_arguments),
     };
-    return cmocka_run_group_tests(tests, solve_in_one_block, NULL);
+    return cmocka_run_group_tests(tests, solve_in_one_block, nullptr);
 }

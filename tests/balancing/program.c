@@ -61,8 +61,8 @@ static void start_hogs(void) {
     CPU_SET((size_t)sched_getcpu(), &one);
     pthread_t thread;
     for (int i = 0; i < HOGS; i++)
-        if (sched_setaffinity(0, sizeof one, &one) || pthread_create(&thread, NULL, hog, NULL) ||
-            pthread_detach(thread))
+        if (sched_setaffinity(0, sizeof one, &one) ||
+            pthread_create(&thread, nullptr, hog, nullptr) || pthread_detach(thread))
             tern_fail("can't start a busy thread");
 }
 
@@ -85,7 +85,7 @@ static void worker_talk(struct worker *self) {
 }
 
 static void worker_listen(struct worker *self, const struct letter *const letters[], size_t count) {
-    int64_t items[ITEMS] = {0};
+    int64_t items[ITEMS] = {};
     items[LOADS + tern_rank()] = weight();
     items[COUNTS + tern_rank()] = 1;
     items[MOVED] = tern_rank() != self->home;
@@ -107,8 +107,7 @@ static void print(const int64_t *items) {
            (long long)items[APART]);
 }
 
-static void worker_decide(struct worker *self, const int64_t *items, size_t count) {
-    (void)count;
+static void worker_decide(struct worker *self, const int64_t *items, size_t) {
     /* The step in which objects move may have counted some at their old ranks. */
     if (items[MOVED] && self->home < 0) {
         if (tern_index(0) == 0)

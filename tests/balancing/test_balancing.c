@@ -6,26 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name(void **)
 #define BALANCE(rank_count, ...) \
     RUN(.program = "balancing-program", .ranks = (rank_count), .args = LIST(__VA_ARGS__))
 
 static cpu_set_t given;
 
-static int crowd(__attribute__((unused)) void **state) {
+static int crowd(void **) {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET((size_t)sched_getcpu(), &one);
     return sched_setaffinity(0, sizeof one, &one);
 }
 
-static int uncrowd(__attribute__((unused)) void **state) {
+static int uncrowd(void **) {
     return sched_setaffinity(0, sizeof given, &given);
 }
 
 static double figure(const struct outcome *outcome, const char *name) {
     assert_succeeded(outcome);
-    return strtod(printed_value(outcome, name), NULL);
+    return strtod(printed_value(outcome, name), nullptr);
 }
 
 TEST(each_strategy_evens_the_load) {
@@ -74,7 +74,7 @@ TEST(a_dump_replays) {
     assert_succeeded(o);
     const char *before = strstr(o->out, "\"before\":");
     assert_non_null(before);
-    assert_float_equal(strtod(before + strlen("\"before\":"), NULL), 600.0 / 360, 1e-3);
+    assert_float_equal(strtod(before + strlen("\"before\":"), nullptr), 600.0 / 360, 1e-3);
     assert_refused(BALANCE(2, "--tern-lb-dump=/proc/none/loads"), "tern: ", LIST("/proc/none"));
 }
 
@@ -102,5 +102,6 @@ int main(void) {
         CROWDED(a_bad_plan_is_refused),
         cmocka_unit_test(a_shared_core_has_less_capacity),
     };
-    return sched_getaffinity(0, sizeof given, &given) || cmocka_run_group_tests(tests, NULL, NULL);
+    return sched_getaffinity(0, sizeof given, &given) ||
+           cmocka_run_group_tests(tests, nullptr, nullptr);
 }

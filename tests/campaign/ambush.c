@@ -70,16 +70,16 @@ static long await_halt(pid_t victim) {
 }
 
 static long seize(pid_t victim) {
-    if (ptrace(PTRACE_SEIZE, victim, NULL, (long)PTRACE_O_TRACESYSGOOD))
+    if (ptrace(PTRACE_SEIZE, victim, nullptr, (long)PTRACE_O_TRACESYSGOOD))
         return -1;
-    ptrace(PTRACE_INTERRUPT, victim, NULL, NULL);
+    ptrace(PTRACE_INTERRUPT, victim, nullptr, nullptr);
     return await_halt(victim);
 }
 
 /* Its parent hears of its death only after its tracer has. */
 static void release(pid_t victim, bool killed, long pending) {
-    if (killed || ptrace(PTRACE_DETACH, victim, NULL, pending))
-        waitpid(victim, NULL, __WALL);
+    if (killed || ptrace(PTRACE_DETACH, victim, nullptr, pending))
+        waitpid(victim, nullptr, __WALL);
 }
 
 bool ambush(pid_t victim, const char *const *prefixes, double seconds) {
@@ -103,7 +103,7 @@ bool ambush_after(pid_t trigger, pid_t victim, const char *const *prefixes, unsi
     long pending = seize(victim);
     kill(trigger, SIGKILL);
     for (const double end = now() + seconds; !killed && pending >= 0 && now() < end;) {
-        ptrace(PTRACE_SYSCALL, victim, NULL, pending);
+        ptrace(PTRACE_SYSCALL, victim, nullptr, pending);
         pending = await_halt(victim);
         killed = pending >= 0 && is_inside(&watch) && !skipped-- && !kill(victim, SIGKILL);
     }

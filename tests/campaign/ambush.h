@@ -2,7 +2,6 @@
 #ifndef TESTS_CAMPAIGN_AMBUSH_H
 #define TESTS_CAMPAIGN_AMBUSH_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* Halts a descendant again and again, and kills it once its stack shows a function whose name has

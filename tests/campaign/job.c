@@ -30,7 +30,7 @@ static struct words command_of(uint64_t *random) {
     const bool filled = plan_has(&plan, FILL_SHARED_MEMORY);
     const bool often = filled || plan_has(&plan, KILL_IN_CHECKPOINT);
     const bool moving = filled || plan_has(&plan, KILL_IN_BALANCING);
-    struct words command = {0};
+    struct words command = {};
     add(&command, app_commands[plan.app]);
     add(&command, LIST("--tern-checkpoint", intervals[often ? 0 : draw(random, 3)]));
     add(&command, LIST("--tern-lb", strategies[moving ? 0 : draw(random, 4)]));
@@ -42,14 +42,14 @@ static struct words command_of(uint64_t *random) {
 
 static struct job *start_job(uint64_t *random) {
     const bool on_hosts = plan_has(&plan, LOSE_HOST);
-    struct words options = {0};
+    struct words options = {};
     if (on_hosts)
         add(&options, LIST("--hosts", (HOST_1 "," HOST_2 "," HOST_3)));
     if (plan_has(&plan, FREEZE))
         add(&options, LIST("--timeout", on_hosts ? "2" : "0.5"));
     const struct words command = command_of(random);
-    struct words env = {0};
-    add(&env, LIST(on_hosts ? NULL : text_of("TMPDIR=%s", temporary)));
+    struct words env = {};
+    add(&env, LIST(on_hosts ? nullptr : text_of("TMPDIR=%s", temporary)));
     /* MPI's own shared memory has no defence against a full /dev/shm. */
     if (plan_has(&plan, FILL_SHARED_MEMORY))
         add(&env, LIST("OMPI_MCA_btl=self,tcp", "UCX_TLS=self,sysv"));
@@ -58,14 +58,13 @@ static struct job *start_job(uint64_t *random) {
 }
 
 static void assert_nothing_left(const struct job *job, const struct outcome *outcome) {
-    AWAIT(job, waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+    AWAIT(job, waitpid(-1, nullptr, WNOHANG) < 0 && errno == ECHILD);
     const char *left = stores_leftover();
     check_outcome(outcome, !left, "nothing left in shared memory, such as %s", left ? left : "");
     check_outcome(outcome, !rmdir(temporary), "nothing left in TMPDIR");
 }
 
-static void harm(void **state) {
-    (void)state;
+static void harm(void **) {
     uint64_t random = plan.seed;
     temporary = scratch_folder();
     struct job *job = start_job(&random);
@@ -101,10 +100,10 @@ int main(int argc, char **argv) {
         fputs("campaign-job is for test-campaign to run\n", stderr);
         return 2;
     }
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     plan = plan_of(argv[1]);
     const struct CMUnitTest tests[] = {JOB_TEST(harm)};
     if (plan_has(&plan, LOSE_HOST))
         return job_test_on_hosts(2, (char *[]){argv[0], "harm"}, tests, 1);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

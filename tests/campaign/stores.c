@@ -18,9 +18,9 @@ enum { LARGEST_FILLED = 64 << 20 };
 
 /* Each host's shared memory is seen through its processes. */
 static void each_copy(const char *role, size_t part, int (*act)(const char *path)) {
-    glob_t found = {0};
+    glob_t found = {};
     glob(text_of("/proc/[0-9]*/root/dev/shm/tern-user-*/.[!.]*/store/g*-%s-%zu-?", role, part), 0,
-         NULL, &found);
+         nullptr, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         act(found.gl_pathv[i]);
     globfree(&found);
@@ -64,19 +64,20 @@ static ino_t mounts_of(const char *process) {
 }
 
 static size_t signal_host(ino_t mounts, int number) {
-    glob_t found = {0};
+    glob_t found = {};
     size_t count = 0;
-    glob("/proc/[0-9]*", 0, NULL, &found);
+    glob("/proc/[0-9]*", 0, nullptr, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         if (mounts_of(found.gl_pathv[i]) == mounts)
-            count += !kill((pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10), number);
+            count +=
+                !kill((pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), nullptr, 10), number);
     globfree(&found);
     return count;
 }
 
 void host_destroy(const char *address) {
     const char *first = read_text(text_of("%s/%s", getenv("TMPDIR"), address));
-    const ino_t mounts = mounts_of(text_of("/proc/%ld", strtol(first, NULL, 10)));
+    const ino_t mounts = mounts_of(text_of("/proc/%ld", strtol(first, nullptr, 10)));
     assert_true(mounts && mounts != mounts_of("/proc/self"));
     /* None may live to see another die. */
     signal_host(mounts, SIGSTOP);
@@ -85,9 +86,9 @@ void host_destroy(const char *address) {
 }
 
 const char *stores_leftover(void) {
-    glob_t found = {0};
-    glob("/proc/[0-9]*/root/dev/shm/*", 0, NULL, &found);
-    const char *path = found.gl_pathc ? text_of("%s", found.gl_pathv[0]) : NULL;
+    glob_t found = {};
+    glob("/proc/[0-9]*/root/dev/shm/*", 0, nullptr, &found);
+    const char *path = found.gl_pathc ? text_of("%s", found.gl_pathv[0]) : nullptr;
     globfree(&found);
     return path;
 }

@@ -2,7 +2,6 @@
 #ifndef TESTS_CAMPAIGN_STORES_H
 #define TESTS_CAMPAIGN_STORES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Each acts on all of a part's copies, of any checkpoint. The ranks must be stopped. */
@@ -16,7 +15,7 @@ void stores_free(void);
 /* Kills every process of a namespace host, which takes its shared memory with it. */
 void host_destroy(const char *address);
 
-/* A path in the shared memory of some live host, or NULL. */
+/* A path in the shared memory of some live host, or nullptr. */
 const char *stores_leftover(void);
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double AMBUSH_SECONDS = 3;
+static constexpr double AMBUSH_SECONDS = 3;
 
 enum { LONGEST_LULL_MICROSECONDS = 20000, LEAST_HALTS_A_RECOVERY = 12 };
 
@@ -40,7 +40,7 @@ static int complaints(const struct job *job, const char *text) {
 }
 
 static bool take_checkpoint(const struct target *t) {
-    return job_command(t->job, "checkpoint", NULL)->status == 0;
+    return job_command(t->job, "checkpoint", nullptr)->status == 0;
 }
 
 static void signal_all(const struct target *t, int number) {

@@ -81,7 +81,7 @@ static void run_undisturbed(enum app_name app) {
         RUN(.program = app_commands[app][0], .args = app_commands[app] + 1, .ranks = 2);
     assert_succeeded(o);
     campaign.checksums[app] = printed_value(o, "checksum: ");
-    campaign.series[app] = app <= AMR ? read_text("series") : NULL;
+    campaign.series[app] = app <= AMR ? read_text("series") : nullptr;
     unlink("series");
 }
 
@@ -89,7 +89,7 @@ static void check_answer(const struct outcome *o, enum app_name app) {
     if (count_lines_starting(o->out, "refused"))
         return;
     const char *checksum = printed_value(o, "checksum: ");
-    const char *series = campaign.series[app] ? read_text("series") : NULL;
+    const char *series = campaign.series[app] ? read_text("series") : nullptr;
     check_outcome(o, !strcmp(checksum, campaign.checksums[app]), "checksum: %s",
                   campaign.checksums[app]);
     check_outcome(o, !series || !strcmp(series, campaign.series[app]), "the same series");
@@ -129,8 +129,7 @@ static bool is_done(void) {
            campaign.hits[least_hit(campaign.hits, FAULTS, FAULTS)];
 }
 
-static void no_job_is_lost(void **state) {
-    (void)state;
+static void no_job_is_lost(void **) {
     campaign.random = seed;
     for (size_t idle = 0; !is_done();) {
         const struct plan plan = next_plan();
@@ -162,5 +161,5 @@ int main(int argc, char **argv) {
         return 2;
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(no_job_is_lost)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -11,13 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-int enter_new_folder(void **state) {
-    (void)state;
+int enter_new_folder(void **) {
     return chdir(scratch_folder());
 }
 
-static void forget_paths(int status, void *found) {
-    (void)status;
+static void forget_paths(int, void *found) {
     globfree(found);
     free(found);
 }
@@ -26,7 +24,7 @@ struct paths paths_matching(const char *pattern) {
     glob_t *found = calloc(1, sizeof *found);
     if (!found || on_exit(forget_paths, found))
         abort();
-    glob(pattern, 0, NULL, found);
+    glob(pattern, 0, nullptr, found);
     return (struct paths){(const char *const *)found->gl_pathv, found->gl_pathc};
 }
 
@@ -48,19 +46,19 @@ static void keep_checkpoint(const char *checkpoint, int parts) {
 }
 
 static void keep_checkpoints(int parts) {
-    glob_t found = {0};
-    glob("live/checkpoint-*", 0, NULL, &found);
+    glob_t found = {};
+    glob("live/checkpoint-*", 0, nullptr, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         keep_checkpoint(found.gl_pathv[i], parts);
     globfree(&found);
 }
 
 /* Looks once more after SIGTERM, for those that the job took last. */
-static _Noreturn void keep_until_told(const char *folder, int parts, const sigset_t *told) {
+[[noreturn]] static void keep_until_told(const char *folder, int parts, const sigset_t *told) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) || chdir(folder))
         _exit(1);
     for (bool last = false; !last; keep_checkpoints(parts))
-        last = sigtimedwait(told, NULL, &(struct timespec){.tv_nsec = 1000000}) > 0;
+        last = sigtimedwait(told, nullptr, &(struct timespec){.tv_nsec = 1000000}) > 0;
     _exit(0);
 }
 
@@ -76,13 +74,13 @@ struct harvest harvest(const char *program, const char *const *args, int ranks,
     const pid_t keeper = fork();
     if (keeper == 0)
         keep_until_told(folder, ranks, &told);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
     assert_true(keeper > 0);
     const struct outcome *outcome = RUN(.program = program, .args = args, .ranks = ranks,
                                         .env = LIST(text_of("TERN_CHECKPOINT_DIR=%s/live", folder),
                                                     "TERN_CHECKPOINT=0.001", setting));
     kill(keeper, SIGTERM);
-    waitpid(keeper, NULL, 0);
+    waitpid(keeper, nullptr, 0);
     assert_succeeded(outcome);
     const struct paths kept = paths_matching(text_of("%s/kept-*", folder));
     check_outcome(outcome, kept.count > 0, "at least one checkpoint");

@@ -26,7 +26,7 @@ struct harvest {
 };
 
 /* Runs a job that must succeed, with checkpoints as often as it can take them, and keeps those
- * that it sees before Tern removes them. `setting` is one more variable, or NULL. */
+ * that it sees before Tern removes them. `setting` is one more variable, or nullptr. */
 struct harvest harvest(const char *program, const char *const *args, int ranks,
                        const char *setting);
 

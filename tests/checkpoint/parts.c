@@ -20,7 +20,7 @@ struct words part_read(const char *folder, uint64_t part) {
     FILE *file = open_part(folder, part, "rb");
     struct stat status;
     if (!file || fstat(fileno(file), &status))
-        return (struct words){0};
+        return (struct words){};
     const struct words words = {malloc((size_t)status.st_size), (size_t)status.st_size / 8};
     if (!words.at || fread(words.at, 8, words.count, file) != words.count)
         abort();
@@ -105,7 +105,7 @@ uint64_t checkpoint_features(const char *folder) {
     uint64_t found = 0;
     struct words part;
     for (uint64_t i = 0; (part = part_read(folder, i)).at; i++) {
-        for (struct record r = {0}; part_next(part, &r);)
+        for (struct record r = {}; part_next(part, &r);)
             found |= record_features(part, r);
         free(part.at);
     }

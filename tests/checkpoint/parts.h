@@ -3,7 +3,6 @@
 #ifndef TESTS_CHECKPOINT_PARTS_H
 #define TESTS_CHECKPOINT_PARTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

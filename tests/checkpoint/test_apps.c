@@ -31,19 +31,20 @@ static void restarts_on_other_ranks(void **state) {
     const struct app *app = *state;
     const struct outcome *undisturbed = RUN(.program = app->program, .args = app->args, .ranks = 1);
     assert_succeeded(undisturbed);
-    const char *series = app->counted ? checked_series(undisturbed, app->counted) : NULL;
+    const char *series = app->counted ? checked_series(undisturbed, app->counted) : nullptr;
     static const struct {
         int from, to;
         const char *before, *after;
-    } moves[] = {{3, 2, "TERN_LB_PERIOD=3", "TERN_CHAOS=2"}, {2, 5, "TERN_CHAOS=3", NULL}};
+    } moves[] = {{3, 2, "TERN_LB_PERIOD=3", "TERN_CHAOS=2"}, {2, 5, "TERN_CHAOS=3", nullptr}};
     for (size_t i = 0; i < sizeof moves / sizeof *moves; i++) {
         const struct harvest h = harvest(app->program, app->args, moves[i].from, moves[i].before);
         assert_ends_alike(h.outcome, undisturbed, series);
         const char *middle = h.checkpoints.at[h.checkpoints.count / 2];
         assert_ends_alike(restart(app->program, middle, moves[i].to, moves[i].after), undisturbed,
                           series);
-        assert_ends_alike(restart(app->program, h.checkpoints.at[0], i ? moves[i].from : 1, NULL),
-                          undisturbed, series);
+        assert_ends_alike(
+            restart(app->program, h.checkpoints.at[0], i ? moves[i].from : 1, nullptr), undisturbed,
+            series);
     }
 }
 
@@ -53,14 +54,14 @@ int main(void) {
         {"pic",
          LIST("--steps=150", "--grid=100", "--particles=300000", "--tiles=6x2", "--series=series"),
          "particles"},
-        {"stencil", LIST("--steps=600", "--size=600", "--blocks=4x3"), NULL},
-        {"mesh", LIST("--steps=400", "--parts=13"), NULL},
+        {"stencil", LIST("--steps=600", "--size=600", "--blocks=4x3"), nullptr},
+        {"mesh", LIST("--steps=400", "--parts=13"), nullptr},
         {"amr", LIST("--steps=150", "--levels=5", "--series=series"), "blocks"},
-        {"queens", LIST("--n=15", "--cutoff=4"), NULL},
+        {"queens", LIST("--n=15", "--cutoff=4"), nullptr},
     };
     struct CMUnitTest tests[sizeof apps / sizeof *apps];
     for (size_t i = 0; i < sizeof apps / sizeof *apps; i++)
         tests[i] = (struct CMUnitTest){apps[i].program, restarts_on_other_ranks, enter_new_folder,
-                                       NULL, &apps[i]};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+                                       nullptr, &apps[i]};
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

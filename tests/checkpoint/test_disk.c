@@ -24,7 +24,7 @@ static void assert_whole_output(const struct outcome *o) {
     const char *counting = "";
     for (int step = 0; step < STEPS; step++)
         counting = text_of("%s%d\n", counting, step);
-    long next[SCRIBES] = {0};
+    long next[SCRIBES] = {};
     for (char *line = (char *)read_text("shared"); *line; line++) {
         const long index = strtol(line, &line, 10);
         assert_in_range(index, 0, SCRIBES - 1);
@@ -39,7 +39,7 @@ static void assert_whole_output(const struct outcome *o) {
 }
 
 static const struct outcome *assert_resumes(int ranks) {
-    const struct outcome *o = restart(SCRIBE, "saved", ranks, NULL);
+    const struct outcome *o = restart(SCRIBE, "saved", ranks, nullptr);
     assert_whole_output(o);
     assert_outcome(o, !strstr(o->out, "started"));
     return o;
@@ -47,21 +47,19 @@ static const struct outcome *assert_resumes(int ranks) {
 
 static void save_at(int step, bool resume) {
     const struct outcome *o =
-        RUN(.program = SCRIBE, .ranks = 2, .args = LIST(KEEP, NEVER, resume ? RESUME : NULL),
+        RUN(.program = SCRIBE, .ranks = 2, .args = LIST(KEEP, NEVER, resume ? RESUME : nullptr),
             .env = LIST(text_of("TERM_AT=%d", step)));
     assert_status(o, TERMINATED);
     assert_complained(o, "tern: saved on SIGTERM; go on with --tern-restart=/");
     assert_outcome(o, !strstr(o->out, "finished"));
 }
 
-static void output_needs_no_checkpoints(void **state) {
-    (void)state;
+static void output_needs_no_checkpoints(void **) {
     assert_int_equal(symlink(scratch_file("old", "from an earlier job\n"), "shared"), 0);
     assert_whole_output(RUN(.program = SCRIBE, .ranks = 3, .env = LIST("TERN_CHAOS=4")));
 }
 
-static void output_is_written_once_across_kills(void **state) {
-    (void)state;
+static void output_is_written_once_across_kills(void **) {
     save_at(5, false);
     for (int step = 50, ranks = 3; step < STEPS; step += 24, ranks--) {
         const struct outcome *o =
@@ -74,16 +72,14 @@ static void output_is_written_once_across_kills(void **state) {
     assert_int_equal(paths_matching("saved/.staged-*").count, 0);
 }
 
-static void a_restart_needs_the_output_so_far(void **state) {
-    (void)state;
+static void a_restart_needs_the_output_so_far(void **) {
     save_at(40, false);
     assert_int_equal(truncate("shared", 3), 0);
-    assert_refused(restart(SCRIBE, "saved", 2, NULL),
+    assert_refused(restart(SCRIBE, "saved", 2, nullptr),
                    "tern: ", LIST("output file", "shared, which has only 3"));
 }
 
-static void bad_output_is_refused(void **state) {
-    (void)state;
+static void bad_output_is_refused(void **) {
     static const char *const cases[][2] = {
         {"", "the path is empty"},
         {"null path", "the path is empty"},
@@ -100,8 +96,7 @@ static void bad_output_is_refused(void **state) {
 }
 
 /* Batch systems signal the launcher, which passes it on. Open MPI's then waits only so long. */
-static void sigterm_to_the_launcher_saves(void **state) {
-    (void)state;
+static void sigterm_to_the_launcher_saves(void **) {
     const struct outcome *o =
         RUN(.program = "/bin/sh",
             .args = LIST("-c", "\"$@\" & until [ -e staying ]; do sleep 0.01; done; kill $!; wait",
@@ -111,8 +106,7 @@ static void sigterm_to_the_launcher_saves(void **state) {
     assert_resumes(2);
 }
 
-static void checkpoints_are_private(void **state) {
-    (void)state;
+static void checkpoints_are_private(void **) {
     const mode_t before = umask(0);
     save_at(10, false);
     umask(before);
@@ -127,8 +121,7 @@ static void checkpoints_are_private(void **state) {
     }
 }
 
-static void another_runs_directory_is_left_alone(void **state) {
-    (void)state;
+static void another_runs_directory_is_left_alone(void **) {
     save_at(10, false);
     assert_refused(RUN(.program = SCRIBE, .ranks = 2, .args = LIST(KEEP)),
                    "tern: ", LIST("saved holds another run's checkpoints", RESUME));
@@ -140,8 +133,7 @@ static void another_runs_directory_is_left_alone(void **state) {
     assert_resumes(1);
 }
 
-static void a_useless_directory_is_refused(void **state) {
-    (void)state;
+static void a_useless_directory_is_refused(void **) {
     const char *file = scratch_file("file", "");
     const char *const cases[][2] = {
         {RESUME, "No such file"},
@@ -182,8 +174,7 @@ static void spoil(const char *checkpoint, struct words part, const struct damage
         assert_int_equal(unlink(text_of("%s/part-1", checkpoint)), 0);
 }
 
-static void damage_falls_back_or_is_refused(void **state) {
-    (void)state;
+static void damage_falls_back_or_is_refused(void **) {
     save_at(40, false);
     save_at(80, true);
     const struct paths both = paths_matching("saved/*");
@@ -199,7 +190,7 @@ static void damage_falls_back_or_is_refused(void **state) {
 
     assert_int_equal(unlink(text_of("%s/part-1", both.at[1])), 0);
     spoil(both.at[0], older, &damages[2]);
-    const struct outcome *o = restart(SCRIBE, "saved", 2, NULL);
+    const struct outcome *o = restart(SCRIBE, "saved", 2, nullptr);
     assert_status(o, 1);
     assert_complained(o, "tern: --tern-restart found no whole checkpoint");
     assert_string_equal(o->out, "");
@@ -208,8 +199,7 @@ static void damage_falls_back_or_is_refused(void **state) {
 }
 
 /* The state outgrows the disk half way. What is on it is copied out before the mount goes. */
-static void a_full_disk_keeps_the_last_checkpoint(void **state) {
-    (void)state;
+static void a_full_disk_keeps_the_last_checkpoint(void **) {
     save_at(5, false);
     const struct outcome *o =
         RUN(.program = "/bin/sh", .shm_size = "64m", .env = LIST("GROW_AT=50"),
@@ -239,5 +229,5 @@ int main(int argc, char **argv) {
         TEST_IN_FOLDER(a_full_disk_keeps_the_last_checkpoint),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -23,7 +23,7 @@ static struct words forge(struct words part, const struct forgery *forgery) {
     assert_non_null(forged);
     uint64_t *end = forged;
     size_t done = 0;
-    for (struct record r = {0}; part_next(part, &r);) {
+    for (struct record r = {}; part_next(part, &r);) {
         if (!(record_features(part, r) >> forgery->feature & 1))
             continue;
         end = mempcpy(end, part.at + done, 8 * (r.start - done));
@@ -51,69 +51,60 @@ static void assert_forgery_refused(struct forgery forgery, const char *const *wo
     /* The zoo's checkpoint follows one line of output. */
     assert_int_equal(symlink(scratch_file("series", "0 0123456789abcdef\n"), "zoo.series"), 0);
     for (int ranks = 1; ranks <= 2; ranks++)
-        assert_refused(restart(forgery.program, folder, ranks, NULL), "tern: ", words);
+        assert_refused(restart(forgery.program, folder, ranks, nullptr), "tern: ", words);
 }
 
 static void vary_target(uint64_t *tally, size_t copy) {
     tally[TARGET] += copy;
 }
 
-static void roll_calls_that_differ(void **state) {
-    (void)state;
+static void roll_calls_that_differ(void **) {
     assert_forgery_refused(
         (struct forgery){"checkpoint-zoo", FIXTURE, HAS_ROLL_CALL, 2, vary_target},
         LIST("the contributions to the roll call after broadcast ", "differ in their target"));
 }
 
 /* A signal has no operation to combine items with. */
-static void give_items(uint64_t *tally, size_t copy) {
-    (void)copy;
+static void give_items(uint64_t *tally, size_t) {
     tally[COUNT] = 1;
 }
 
-static void signals_with_items(void **state) {
-    (void)state;
+static void signals_with_items(void **) {
     assert_forgery_refused((struct forgery){"checkpoint-annex", CORPUS "/annex-1",
                                             HAS_SIGNAL_REDUCTION, 2, give_items},
                            LIST("malformed: a reduction to a signal has items"));
 }
 
 /* Each is in range, but not the three together. */
-static void fill_bin(uint64_t *tally, size_t copy) {
-    (void)copy;
+static void fill_bin(uint64_t *tally, size_t) {
     tally[BINS] = INT64_MAX / 2;
 }
 
-static void sums_that_would_overflow(void **state) {
-    (void)state;
+static void sums_that_would_overflow(void **) {
     assert_forgery_refused((struct forgery){"checkpoint-zoo", FIXTURE, HAS_REAL_SUM, 3, fill_bin},
                            LIST("malformed: the reduction for cell_summed", "is there twice"));
 }
 
 /* Members that are yet to be born would run out of broadcasts. */
-static void make_creation_a_roll_call(uint64_t *broadcast, size_t copy) {
-    (void)copy;
+static void make_creation_a_roll_call(uint64_t *broadcast, size_t) {
     if (broadcast[PAYLOAD_BYTES] != 8 || broadcast[PAYLOAD + 1] != 0)
         return;
     broadcast[FIRST_FIELD] = broadcast[PAYLOAD_BYTES] = 0;
     broadcast[PAYLOAD] = ROLL_CALL_ORDER;
 }
 
-static void a_first_entry_that_is_none(void **state) {
-    (void)state;
+static void a_first_entry_that_is_none(void **) {
     assert_forgery_refused(
         (struct forgery){"checkpoint-zoo", FIXTURE, BROADCAST, 1, make_creation_a_roll_call},
         LIST("malformed: an object has no first entry"));
 }
 
 /* A new collection that is beside none would join that one's space. */
-static void clear_id(uint64_t *destroyed, size_t copy) {
-    (void)copy;
+static void clear_id(uint64_t *destroyed, size_t) {
     destroyed[FIRST_FIELD] = 0;
 }
 
-static void a_destroyed_collection_without_an_id(void **state) {
-    (void)state;
+static void a_destroyed_collection_without_an_id(void **) {
     assert_forgery_refused((struct forgery){"checkpoint-zoo", FIXTURE, DESTROYED, 1, clear_id},
                            LIST("malformed: a destroyed collection is impossible"));
 }
@@ -126,5 +117,5 @@ int main(void) {
         TEST_IN_FOLDER(a_first_entry_that_is_none),
         TEST_IN_FOLDER(a_destroyed_collection_without_an_id),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

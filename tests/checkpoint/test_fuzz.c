@@ -31,11 +31,10 @@ static void fuzz(const char *program, const char *corpus, long first) {
     for (const char *const *line = LIST("corrupted and refused: ", "forged and restored: ",
                                         "forged and refused by the decoder: ");
          *line; line++)
-        assert_outcome(o, strtol(printed_value(o, *line), NULL, 10) > count / 10);
+        assert_outcome(o, strtol(printed_value(o, *line), nullptr, 10) > count / 10);
 }
 
-static void the_corpus_holds_everything(void **state) {
-    (void)state;
+static void the_corpus_holds_everything(void **) {
     const struct paths corpus = paths_matching(CORPUS "/*");
     uint64_t features = 0;
     for (size_t i = 0; i < corpus.count; i++)
@@ -43,18 +42,16 @@ static void the_corpus_holds_everything(void **state) {
     assert_int_equal(features, EVERYTHING);
 }
 
-static void mutants_of_the_corpus(void **state) {
-    (void)state;
+static void mutants_of_the_corpus(void **) {
     fuzz("zoo", FIXTURE, seed);
     fuzz("zoo", CORPUS "/zoo-*", seed);
     fuzz("annex", CORPUS "/annex-*", seed);
 }
 
-static void mutants_of_fresh_checkpoints(void **state) {
-    (void)state;
+static void mutants_of_fresh_checkpoints(void **) {
     for (long i = 0; i < FRESH_CORPORA; i++) {
         const char *program = i < FRESH_CORPORA - 2 ? "zoo" : "annex";
-        const char *first = harvest(text_of("checkpoint-%s", program), NULL, 1 + (int)i % 3,
+        const char *first = harvest(text_of("checkpoint-%s", program), nullptr, 1 + (int)i % 3,
                                     text_of("TERN_CHAOS=%ld", seed + i))
                                 .checkpoints.at[0];
         fuzz(program, text_of("%.*s/kept-*", (int)(strrchr(first, '/') - first), first),
@@ -69,12 +66,12 @@ int main(int argc, char **argv) {
     };
     const struct CMUnitTest fresh[] = {TEST_IN_FOLDER(mutants_of_fresh_checkpoints)};
     if (argc == 1)
-        return cmocka_run_group_tests(fixed, NULL, NULL);
-    count = strtol(argv[1], NULL, 10);
-    seed = argc > 2 ? strtol(argv[2], NULL, 10) : seed;
+        return cmocka_run_group_tests(fixed, nullptr, nullptr);
+    count = strtol(argv[1], nullptr, 10);
+    seed = argc > 2 ? strtol(argv[2], nullptr, 10) : seed;
     if (count < FIXED_COUNT || seed < 0 || !getcwd(keep_in, sizeof keep_in)) {
         print_error("usage: %s COUNT [SEED], with a COUNT of %d or more\n", argv[0], FIXED_COUNT);
         return 2;
     }
-    return cmocka_run_group_tests(fresh, NULL, NULL);
+    return cmocka_run_group_tests(fresh, nullptr, nullptr);
 }

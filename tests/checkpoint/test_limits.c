@@ -8,8 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void the_failure_rate_is_stated_or_observed(void **state) {
-    (void)state;
+static void the_failure_rate_is_stated_or_observed(void **) {
     assert_true(interval_mtbf(0, 0, 50) == 3600);
     assert_true(interval_mtbf(86400, 0, 50) == 86400);
     assert_true(interval_mtbf(0, 4, 100) == 25);
@@ -21,8 +20,7 @@ static double time_lost(double interval, double cost, double mtbf) {
     return cost / interval + interval / 2 / mtbf;
 }
 
-static void the_interval_loses_least_within_two_percent(void **state) {
-    (void)state;
+static void the_interval_loses_least_within_two_percent(void **) {
     assert_true(fabs(interval_best(0.5, 3600) - 60) < 1e-9);
     for (int i = -5; i <= 3; i++) {
         for (int j = -2; j <= 8; j++) {
@@ -36,8 +34,7 @@ static void the_interval_loses_least_within_two_percent(void **state) {
     }
 }
 
-static void a_large_first_checkpoint_waits_longer(void **state) {
-    (void)state;
+static void a_large_first_checkpoint_waits_longer(void **) {
     assert_true(interval_first_cost(0) > 0);
     assert_true(interval_affordable(interval_first_cost(1 << 10)) < 0.1);
     assert_true(interval_affordable(interval_first_cost((uint64_t)1 << 32)) > 60);
@@ -57,8 +54,7 @@ static uint64_t room_of(const char *membership) {
     return headroom_bytes("cgroup", "groups");
 }
 
-static void no_limit_is_no_limit(void **state) {
-    (void)state;
+static void no_limit_is_no_limit(void **) {
     assert_int_equal(headroom_bytes("absent", "groups"), UINT64_MAX);
     put("groups/job/memory.max", "max\n");
     put("groups/job/memory.current", "100\n");
@@ -68,8 +64,7 @@ static void no_limit_is_no_limit(void **state) {
         assert_int_equal(room_of(*text), UINT64_MAX);
 }
 
-static void the_tightest_ancestor_counts(void **state) {
-    (void)state;
+static void the_tightest_ancestor_counts(void **) {
     put("groups/job/step/memory.max", "5000\n");
     put("groups/job/step/memory.current", "1000\n");
     assert_int_equal(room_of("0::/job/step\n"), 4000);
@@ -84,8 +79,7 @@ static void the_tightest_ancestor_counts(void **state) {
     assert_int_equal(room_of("0::/\n"), 0);
 }
 
-static void version_1_groups_are_read(void **state) {
-    (void)state;
+static void version_1_groups_are_read(void **) {
     put("groups/memory/job/memory.limit_in_bytes", "8589934592\n");
     put("groups/memory/job/memory.usage_in_bytes", "1000\n");
     put("groups/memory/job/memory.stat",
@@ -103,5 +97,5 @@ int main(void) {
         TEST_IN_FOLDER(the_tightest_ancestor_counts),
         TEST_IN_FOLDER(version_1_groups_are_read),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

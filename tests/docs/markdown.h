@@ -2,8 +2,6 @@
 #ifndef TESTS_MARKDOWN_H
 #define TESTS_MARKDOWN_H
 
-#include <stdbool.h>
-
 struct block {
     const char *prose; /* between the block before and this one */
     const char *language;

@@ -16,12 +16,11 @@ static const char *page(const char *name) {
 }
 
 static const char *after(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
 }
 
 /* Works in a home folder like the reader's, with a built checkout in ~/tern. */
-static int enter_home(void **state) {
-    (void)state;
+static int enter_home(void **) {
     return chdir(scratch_folder()) || mkdir("tern", 0700) ||
            symlink(SOURCE_DIR "/include", "tern/include") ||
            symlink(SOURCE_DIR "/docs", "tern/docs") || symlink(BUILD_DIR, "tern/build");
@@ -43,7 +42,7 @@ static void compile(const char *command) {
 /* "./program args", perhaps after "mpiexec -n N". */
 static const struct outcome *launch(const char *command) {
     enum { MAX_WORDS = 16 };
-    const char *words[MAX_WORDS + 1] = {NULL};
+    const char *words[MAX_WORDS + 1] = {nullptr};
     const char *ranks = after(command, "mpiexec -n ");
     const char *rest = ranks ? strchrnul(ranks, ' ') : command;
     for (int count = 0; *(rest += strspn(rest, " ")); rest = strchrnul(rest, ' ')) {
@@ -51,7 +50,7 @@ static const struct outcome *launch(const char *command) {
         words[count++] = between(rest, strchrnul(rest, ' '));
     }
     return RUN(.program = words[0], .args = words + 1,
-               .ranks = ranks ? (int)strtol(ranks, NULL, 10) : 0);
+               .ranks = ranks ? (int)strtol(ranks, nullptr, 10) : 0);
 }
 
 /* Whether the text is the one shown, in which "..." stands for anything. */
@@ -89,8 +88,7 @@ static int check_session(const char *session) {
     return commands;
 }
 
-static void the_tutorials_commands_print_what_it_shows(void **state) {
-    (void)state;
+static void the_tutorials_commands_print_what_it_shows(void **) {
     const char *rest = page("docs/tutorial.md");
     int commands = 0;
     for (struct block block; next_block(&rest, &block);)
@@ -100,8 +98,7 @@ static void the_tutorials_commands_print_what_it_shows(void **state) {
 }
 
 /* A block of C comes from the file that the page linked to last. */
-static void the_tutorials_code_is_that_of_its_files(void **state) {
-    (void)state;
+static void the_tutorials_code_is_that_of_its_files(void **) {
     const char *rest = page("docs/tutorial.md");
     const char *file = "";
     int excerpts = 0;
@@ -117,10 +114,9 @@ static void the_tutorials_code_is_that_of_its_files(void **state) {
     assert_true(excerpts > 0);
 }
 
-static void the_tutorial_compiles_each_of_its_files(void **state) {
-    (void)state;
+static void the_tutorial_compiles_each_of_its_files(void **) {
     glob_t files;
-    assert_int_equal(glob("tern/docs/tutorial/*.c", 0, NULL, &files), 0);
+    assert_int_equal(glob("tern/docs/tutorial/*.c", 0, nullptr, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         const char *name = strrchr(files.gl_pathv[i], '/');
         if (!strstr(page("docs/tutorial.md"), text_of("cc -O2 $steps%s ", name)))
@@ -129,8 +125,7 @@ static void the_tutorial_compiles_each_of_its_files(void **state) {
     globfree(&files);
 }
 
-static void the_readmes_program_gives_one_total(void **state) {
-    (void)state;
+static void the_readmes_program_gives_one_total(void **) {
     const char *source = scratch_file("readme.c", first_block(page("README.md"), "c"));
     assert_int_equal(symlink(source, "readme.c"), 0);
     compile("cc -O2 -std=c11 -Wall readme.c $flags -o readme");
@@ -144,14 +139,14 @@ static void the_readmes_program_gives_one_total(void **state) {
 static const char *all_headers(void) {
     glob_t files;
     const char *text = page("include/tern.h");
-    assert_int_equal(glob("tern/include/tern/*.h", 0, NULL, &files), 0);
+    assert_int_equal(glob("tern/include/tern/*.h", 0, nullptr, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++)
         text = text_of("%s%s", text, read_text(files.gl_pathv[i]));
     globfree(&files);
     return text;
 }
 
-/* Gives the next word that starts with the prefix, and moves `*text` past it; or gives NULL. */
+/* Gives the next word that starts with the prefix, and moves `*text` past it; or gives nullptr. */
 static const char *next_name(const char **text, const char *prefix) {
     while (**text) {
         const char *word = *text;
@@ -162,7 +157,7 @@ static const char *next_name(const char **text, const char *prefix) {
         else if (after(word, prefix))
             return between(word, *text);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool has_name(const char *text, const char *name) {
@@ -186,14 +181,12 @@ static void assert_names_appear(const char *from, const char *prefix, const char
     assert_int_equal(missing, 0);
 }
 
-static void the_reference_has_every_public_name(void **state) {
-    (void)state;
+static void the_reference_has_every_public_name(void **) {
     assert_names_appear(all_headers(), "tern_", page("docs/api.md"), "is not in docs/api.md");
     assert_names_appear(all_headers(), "TERN_", page("docs/api.md"), "is not in docs/api.md");
 }
 
-static void the_pages_name_only_calls_that_exist(void **state) {
-    (void)state;
+static void the_pages_name_only_calls_that_exist(void **) {
     assert_names_appear(page("docs/api.md"), "tern_", all_headers(), "is not in include/");
     assert_names_appear(page("docs/tutorial.md"), "tern_", all_headers(), "is not in include/");
 }
@@ -207,5 +200,5 @@ int main(void) {
         cmocka_unit_test(the_reference_has_every_public_name),
         cmocka_unit_test(the_pages_name_only_calls_that_exist),
     };
-    return cmocka_run_group_tests(tests, enter_home, NULL);
+    return cmocka_run_group_tests(tests, enter_home, nullptr);
 }

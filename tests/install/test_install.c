@@ -61,8 +61,7 @@ static void assert_complete(const char *root) {
             fail_msg("%s/%s is missing", root, *file);
 }
 
-static void only_public_names_are_exported(void **state) {
-    (void)state;
+static void only_public_names_are_exported(void **) {
     const char *folder = text_of("%s/" LIBDIR, prefix());
     const struct outcome *o = SHELL("cd \"$1\"; { nm -P -D --defined-only libtern.so;"
                                     "nm -P -g --defined-only libtern.a; } | grep -v ':$'",
@@ -74,7 +73,7 @@ static void only_public_names_are_exported(void **state) {
 
 static void assert_linked(const char *program, bool shared) {
     const struct outcome *o = SHELL("readelf -d \"$1\"", program);
-    assert_outcome(o, (strstr(o->out, "[libtern.so.0]") != NULL) == shared);
+    assert_outcome(o, (strstr(o->out, "[libtern.so.0]") != nullptr) == shared);
 }
 
 static void assert_project_survives(const char *project) {
@@ -86,8 +85,7 @@ static void assert_project_survives(const char *project) {
     }
 }
 
-static void find_package_finds_both_libraries(void **state) {
-    (void)state;
+static void find_package_finds_both_libraries(void **) {
     assert_complete(prefix());
     const char *project = new_project();
     SHELL("cd \"$1\"; \"$2\" -B build -DCMAKE_C_COMPILER=\"$3\" -DCMAKE_PREFIX_PATH=\"$4\";"
@@ -105,14 +103,12 @@ static void assert_pkg_config_works(const char *root, const char *package) {
     assert_survives(text_of("%s/bin/tern", root), text_of("%s/user", project));
 }
 
-static void pkg_config_finds_both_libraries(void **state) {
-    (void)state;
+static void pkg_config_finds_both_libraries(void **) {
     assert_pkg_config_works(prefix(), "tern");
     assert_pkg_config_works(prefix(), "tern-static");
 }
 
-static void the_debian_package_holds_all_of_it(void **state) {
-    (void)state;
+static void the_debian_package_holds_all_of_it(void **) {
     skip_without(LIST("dpkg-deb", "dpkg-shlibdeps", "file"));
     const char *folder = scratch_folder();
     const struct outcome *o = SHELL("cd \"$1\"; \"$2\" --config \"$3/CPackConfig.cmake\";"
@@ -150,13 +146,12 @@ static void assert_says_what_it_lacks(const char *tern, const char *program) {
 }
 
 /* The one build of Tern here, so it is also that by clang, and that with the fewest libraries. */
-static void fetch_content_builds_the_least(void **state) {
-    (void)state;
-    skip_without(LIST("git", "clang", "ninja"));
+static void fetch_content_builds_the_least(void **) {
+    skip_without(LIST("git", "clang-22", "ninja"));
     const char *project = new_project();
     const struct outcome *o =
         SHELL("cd \"$1\"; \"$2\" -G Ninja -B build -DTERN_URL=\"$3\" -DMPI_C_COMPILER=\"$4\""
-              " -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DTERN_METIS=OFF"
+              " -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Debug -DTERN_METIS=OFF"
               " -DTERN_UNWIND=OFF -DTERN_SENSORS=OFF >&2; \"$2\" --build build >&2;"
               "ls build/_deps/tern-build; readelf -d build/user-static $(cat build/command)",
               project, CMAKE, repository_url(), MPICC);
@@ -179,5 +174,5 @@ int main(void) {
         cmocka_unit_test(the_debian_package_holds_all_of_it),
         cmocka_unit_test(fetch_content_builds_the_least),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

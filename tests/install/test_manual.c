@@ -18,8 +18,7 @@ static const char *completions(const char *words) {
     return o->out;
 }
 
-static void both_name_every_command(void **state) {
-    (void)state;
+static void both_name_every_command(void **) {
     const char *page = read_text(SOURCE_DIR "/docs/tern.1");
     const char *offered = completions("");
     const char *line = strstr(RUN(.program = "tern", .args = LIST("--help"))->out, "Commands:");
@@ -36,8 +35,7 @@ static void both_name_every_command(void **state) {
     assert_true(count >= 12);
 }
 
-static void options_and_their_values_are_completed(void **state) {
-    (void)state;
+static void options_and_their_values_are_completed(void **) {
     assert_string_equal(completions("ch"), "\ncheckpoint\n");
     assert_string_equal(completions("stop,wave,--di"), "\n--dir\n--discard\n");
     assert_string_equal(completions("run,--no"), "\n--no-standby\n");
@@ -53,5 +51,5 @@ int main(void) {
         cmocka_unit_test(both_name_every_command),
         cmocka_unit_test(options_and_their_values_are_completed),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -98,7 +98,7 @@ plan plan_with(lb_planner *planner, const lb_case *c) {
 
 lb_measures measure_present(const lb_case *c) {
     lb_measures measures;
-    assert_true(lb_measure(&c->problem, NULL, &measures));
+    assert_true(lb_measure(&c->problem, nullptr, &measures));
     return measures;
 }
 

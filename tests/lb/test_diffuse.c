@@ -8,7 +8,7 @@
 static lb_simulation last;
 
 static bool forwards(const tern_lb_problem *problem, int32_t *to) {
-    last = (lb_simulation){0};
+    last = (lb_simulation){};
     return lb_simulate_diffuse(problem, to, &last);
 }
 
@@ -16,8 +16,7 @@ static bool backwards(const tern_lb_problem *problem, int32_t *to) {
     return lb_simulate_diffuse(problem, to, &(lb_simulation){.reverse = true});
 }
 
-static void any_rank_count_balances_in_few_rounds(void **state) {
-    (void)state;
+static void any_rank_count_balances_in_few_rounds(void **) {
     const struct {
         size_t ranks, rounds;
     } sizes[] = {{1, 0},   {2, 8},   {3, 8},   {16, 8},   {17, 9},
@@ -30,8 +29,7 @@ static void any_rank_count_balances_in_few_rounds(void **state) {
     }
 }
 
-static void a_balanced_job_stops_after_the_sums(void **state) {
-    (void)state;
+static void a_balanced_job_stops_after_the_sums(void **) {
     lb_case c = shaped_case("hotspot", 6000, 100, 1);
     carry_out(&c, plan_with(lb_refine, &c));
     assert_int_equal(plan_with(forwards, &c).measures.moved, 0);
@@ -39,8 +37,7 @@ static void a_balanced_job_stops_after_the_sums(void **state) {
     lb_case_free(&c);
 }
 
-static void the_order_of_arrival_does_not_matter(void **state) {
-    (void)state;
+static void the_order_of_arrival_does_not_matter(void **) {
     for (uint64_t seed = 0; seed < 50; seed++) {
         lb_case c = awkward_case(seed, 200, 1000);
         int32_t first[1000];
@@ -66,8 +63,7 @@ static void vacate_half(lb_case *c) {
         c->ranks[r].capacity = 0;
 }
 
-static void a_rank_holds_little_more_in_a_much_larger_job(void **state) {
-    (void)state;
+static void a_rank_holds_little_more_in_a_much_larger_job(void **) {
     void (*const changes[])(lb_case *) = {make_one_rank_busy, make_one_rank_idle, vacate_half};
     for (size_t i = 0; i < COUNT(changes); i++) {
         size_t memory[2];
@@ -83,8 +79,7 @@ static void a_rank_holds_little_more_in_a_much_larger_job(void **state) {
     }
 }
 
-static void load_spreads_from_a_single_rank(void **state) {
-    (void)state;
+static void load_spreads_from_a_single_rank(void **) {
     lb_case c = shaped_case("noise", 6000, 300, 1);
     for (size_t i = 0; i < 6000; i++)
         c.objects[i].rank = 123;
@@ -92,8 +87,7 @@ static void load_spreads_from_a_single_rank(void **state) {
     lb_case_free(&c);
 }
 
-static void load_finds_its_way_round_full_ranks(void **state) {
-    (void)state;
+static void load_finds_its_way_round_full_ranks(void **) {
     lb_case c = shaped_case("noise", 4000, 100, 1);
     vacate_half(&c);
     for (size_t r = 50; r < 60; r++)
@@ -102,14 +96,13 @@ static void load_finds_its_way_round_full_ranks(void **state) {
     lb_case_free(&c);
 }
 
-static void two_ranks_by_hand(void **state) {
-    (void)state;
+static void two_ranks_by_hand(void **) {
     const tern_lb_object objects[] = {{3, 8, 0, true}, {2, 8, 0, false}, {1, 8, 0, false}};
     const tern_lb_rank self = {.capacity = 1};
     lb_diffuse *ranks[2] = {lb_diffuse_start(objects, 3, &self, 0, 2),
-                            lb_diffuse_start(NULL, 0, &self, 1, 2)};
+                            lb_diffuse_start(nullptr, 0, &self, 1, 2)};
     char bytes[2][2][4096];
-    lb_message mail[2][2] = {0}; /* by the round's parity, and by receiver */
+    lb_message mail[2][2] = {}; /* by the round's parity, and by receiver */
     lb_diffuse_status status[2] = {LB_DIFFUSE_AGAIN, LB_DIFFUSE_AGAIN};
     for (int round = 0; status[0] == LB_DIFFUSE_AGAIN; round++) {
         for (int32_t r = 0; r < 2; r++) {
@@ -145,5 +138,5 @@ int main(void) {
         cmocka_unit_test(load_finds_its_way_round_full_ranks),
         cmocka_unit_test(two_ranks_by_hand),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -21,8 +21,7 @@ static lb_case scattered_grid(void) {
     return c;
 }
 
-static void finds_a_short_cut_and_shorter_between_hosts(void **state) {
-    (void)state;
+static void finds_a_short_cut_and_shorter_between_hosts(void **) {
     lb_case c = scattered_grid();
     for (int32_t r = 0; r < 16; r++)
         c.ranks[r].host = r % 4;
@@ -33,8 +32,7 @@ static void finds_a_short_cut_and_shorter_between_hosts(void **state) {
     lb_case_free(&c);
 }
 
-static void rests_and_then_follows_a_small_change(void **state) {
-    (void)state;
+static void rests_and_then_follows_a_small_change(void **) {
     lb_case c = scattered_grid();
     const plan first = plan_with(lb_graph, &c);
     carry_out(&c, first);
@@ -50,8 +48,7 @@ static void rests_and_then_follows_a_small_change(void **state) {
 
 /* With 16 objects a rank, no single move keeps the balance. Square tiles cut 16 edges, but the tile
  * with the heavy objects is then too slow. */
-static void coarse_objects_trade_places_along_the_borders(void **state) {
-    (void)state;
+static void coarse_objects_trade_places_along_the_borders(void **) {
     enum { SMALL = 8, SEEDS = 20 };
     double edges = 0;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
@@ -72,8 +69,7 @@ static void coarse_objects_trade_places_along_the_borders(void **state) {
 }
 
 /* Rings of 8, each mostly on a rank that is not the one that its number suggests. */
-static void parts_go_where_most_of_them_is(void **state) {
-    (void)state;
+static void parts_go_where_most_of_them_is(void **) {
     lb_case c;
     assert_true(lb_case_init(&c, 64, 8, 64));
     for (size_t i = 0; i < 64; i++) {
@@ -88,8 +84,7 @@ static void parts_go_where_most_of_them_is(void **state) {
     lb_case_free(&c);
 }
 
-static void objects_join_their_pinned_partners(void **state) {
-    (void)state;
+static void objects_join_their_pinned_partners(void **) {
     lb_case c = CASE_OF(2, {1, 8, 0, true}, {1, 8, 1, true}, {1, 8, 0, false}, {1, 8, 1, false});
     lb_case_add_edge(&c, (tern_lb_edge){0, 3, 100, 1});
     lb_case_add_edge(&c, (tern_lb_edge){2, 1, 100, 1});
@@ -97,8 +92,7 @@ static void objects_join_their_pinned_partners(void **state) {
     lb_case_free(&c);
 }
 
-static void balances_without_edges(void **state) {
-    (void)state;
+static void balances_without_edges(void **) {
     lb_case c = shaped_case("ramp", 1000, 10, 1);
     for (size_t edges = 0; edges < 2; edges++) {
         c.problem.edge_count = edges;
@@ -109,13 +103,12 @@ static void balances_without_edges(void **state) {
     lb_case_free(&c);
 }
 
-static void metis_prints_nothing(void **state) {
-    (void)state;
+static void metis_prints_nothing(void **) {
     const char *path = scratch_file("output", "");
     const int file = open(path, O_WRONLY);
     const int out = dup(STDOUT_FILENO);
     const int err = dup(STDERR_FILENO);
-    fflush(NULL);
+    fflush(nullptr);
     dup2(file, STDOUT_FILENO);
     dup2(file, STDERR_FILENO);
     size_t planned = 0;
@@ -126,7 +119,7 @@ static void metis_prints_nothing(void **state) {
         planned += lb_graph(&c.problem, to);
         lb_case_free(&c);
     }
-    fflush(NULL);
+    fflush(nullptr);
     dup2(out, STDOUT_FILENO);
     dup2(err, STDERR_FILENO);
     close(file);
@@ -136,14 +129,11 @@ static void metis_prints_nothing(void **state) {
     assert_string_equal(read_text(path), "");
 }
 
-static void on_signal(int number, siginfo_t *info, void *context) {
-    (void)info;
-    (void)context;
+static void on_signal(int number, siginfo_t *, void *) {
     _exit(number);
 }
 
-static void metis_leaves_signals_and_random_numbers_alone(void **state) {
-    (void)state;
+static void metis_leaves_signals_and_random_numbers_alone(void **) {
     struct sigaction before;
     struct sigaction after;
     sigaction(SIGABRT, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
@@ -171,5 +161,5 @@ int main(void) {
         cmocka_unit_test(metis_prints_nothing),
         cmocka_unit_test(metis_leaves_signals_and_random_numbers_alone),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

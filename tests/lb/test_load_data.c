@@ -19,7 +19,7 @@
 static size_t loose_edges;
 
 static bool try_reading(const char *folder, int64_t phase, lb_case *c, lb_error *error) {
-    *c = (lb_case){0};
+    *c = (lb_case){};
     lb_recording *recording = lb_recording_read(folder, error);
     const bool ok = recording && lb_recording_case(recording, phase, c, &loose_edges, error);
     lb_recording_free(recording);
@@ -66,8 +66,7 @@ static bool dump_tasks(lb_dump *dump, uint64_t phase, uint64_t count, lb_error *
     return lb_dump_end(dump, error);
 }
 
-static void what_is_written_reads_back(void **state) {
-    (void)state;
+static void what_is_written_reads_back(void **) {
     const char *folder = text_of("%s/made/on 100%%s demand", scratch_folder());
     const uint64_t ids[] = {0, UINT64_MAX - 1};
     for (int32_t r = 0; r < 2; r++) {
@@ -95,8 +94,7 @@ static void what_is_written_reads_back(void **state) {
 }
 
 /* vt's schema allows no other keys, and tells floats from integers. */
-static void what_is_written_has_the_schemas_types(void **state) {
-    (void)state;
+static void what_is_written_has_the_schemas_types(void **) {
     const char *folder = scratch_folder();
     lb_dump *dump = open_dump(folder, 0, 1);
     lb_dump_begin(dump, 0, &(tern_lb_rank){.capacity = 1});
@@ -107,27 +105,26 @@ static void what_is_written_has_the_schemas_types(void **state) {
     assert_true(lb_dump_end(dump, &error));
     lb_dump_close(dump);
 
-    json_t *root = json_load_file(text_of("%s/data.0.json", folder), 0, NULL);
-    json_t *tasks = NULL;
-    json_t *edge = NULL;
+    json_t *root = json_load_file(text_of("%s/data.0.json", folder), 0, nullptr);
+    json_t *tasks = nullptr;
+    json_t *edge = nullptr;
     const size_t strictly = JSON_STRICT | JSON_VALIDATE_ONLY;
-    assert_false(json_unpack_ex(root, NULL, strictly, "{ss s{ss si s{*}} s[{si s{*} so so}]}",
+    assert_false(json_unpack_ex(root, nullptr, strictly, "{ss s{ss si s{*}} s[{si s{*} so so}]}",
                                 "type", "metadata", "type", "rank", "attributes", "phases", "id",
                                 "user_defined", "tasks", "communications"));
     assert_false(
         json_unpack(root, "{s[{so s[o]}]}", "phases", "tasks", &tasks, "communications", &edge));
     for (size_t i = 0; i < 2; i++)
-        assert_false(json_unpack_ex(json_array_get(tasks, i), NULL, strictly,
+        assert_false(json_unpack_ex(json_array_get(tasks, i), nullptr, strictly,
                                     "{s{ss si si si sb s[i]} si ss sf s{sf}}", "entity", "type",
                                     "id", "collection_id", "home", "migratable", "index", "node",
                                     "resource", "time", "user_defined", "task_serialized_bytes"));
-    assert_false(json_unpack_ex(edge, NULL, strictly, "{ss s{ss si} s{ss si} si sf}", "type",
+    assert_false(json_unpack_ex(edge, nullptr, strictly, "{ss s{ss si} s{ss si} si sf}", "type",
                                 "from", "type", "id", "to", "type", "id", "messages", "bytes"));
     json_decref(root);
 }
 
-static void the_file_is_whole_after_each_phase(void **state) {
-    (void)state;
+static void the_file_is_whole_after_each_phase(void **) {
     const char *folder = scratch_folder();
     lb_dump *dump = open_dump(folder, 0, 1);
     expect_refusal(folder, 0, "has no phase that all of its files recorded");
@@ -140,8 +137,7 @@ static void the_file_is_whole_after_each_phase(void **state) {
     lb_dump_close(dump);
 }
 
-static void a_failed_write_loses_only_its_phase(void **state) {
-    (void)state;
+static void a_failed_write_loses_only_its_phase(void **) {
     const char *folder = scratch_folder();
     lb_dump *dump = open_dump(folder, 0, 1);
     lb_error error;
@@ -163,8 +159,7 @@ static void a_failed_write_loses_only_its_phase(void **state) {
     assert_non_null(strstr(error.text, "plain': Not a directory"));
 }
 
-static void brotli_is_known_by_its_contents(void **state) {
-    (void)state;
+static void brotli_is_known_by_its_contents(void **) {
     const char *folder = put_json(scratch_folder(), "plain", FILE_OF(PHASE(0, TASK(1, 2.5))));
     const char *text = text_of("%s%200000s", read_text(text_of("%s/plain", folder)), "");
     uint8_t packed[1024];
@@ -178,8 +173,7 @@ static void brotli_is_known_by_its_contents(void **state) {
     expect_refusal(folder, 0, "data.0.json: is neither a JSON object in UTF-8 nor a whole brotli");
 }
 
-static void ranks_come_from_names_metadata_and_nodes(void **state) {
-    (void)state;
+static void ranks_come_from_names_metadata_and_nodes(void **) {
     const char *folder = scratch_folder();
     for (int r = 0; r < 12; r++)
         put_json(folder, text_of("run.v2.%d.%s", r, r % 2 ? "json" : "JSON"),
@@ -202,8 +196,7 @@ static void ranks_come_from_names_metadata_and_nodes(void **state) {
     lb_case_free(&c);
 }
 
-static void edges_find_their_ends_in_any_file(void **state) {
-    (void)state;
+static void edges_find_their_ends_in_any_file(void **) {
     const char *folder = scratch_folder();
     put_json(folder, "a.0.json",
              "{'phases':[{'id':0,'tasks':["
@@ -232,8 +225,7 @@ static void edges_find_their_ends_in_any_file(void **state) {
     lb_case_free(&c);
 }
 
-static void phases_may_be_skipped_or_repeated(void **state) {
-    (void)state;
+static void phases_may_be_skipped_or_repeated(void **) {
     const char *folder = scratch_folder();
     put_json(
         folder, "a.0.json",
@@ -248,16 +240,14 @@ static void phases_may_be_skipped_or_repeated(void **state) {
     expect_refusal(folder, 10, "a.0.json has no phase 10; the files have 2 in common, from 6 to 9");
 }
 
-static void text_as_editors_save_it(void **state) {
-    (void)state;
+static void text_as_editors_save_it(void **) {
     expect_total_load(
         put_json(scratch_folder(), "a.00.json",
                  "\xEF\xBB\xBF\r\n\t" FILE_OF("\r\n" PHASE(0, TASK(1, 25E-1))) "\r\n "),
         0, 2.5);
 }
 
-static void a_broken_file_gets_its_name_and_the_cause(void **state) {
-    (void)state;
+static void a_broken_file_gets_its_name_and_the_cause(void **) {
     const char *const cases[][2] = {
         {"", "a.0.json: is empty"},
         {"rank,time\n", "a.0.json: is neither"},
@@ -288,8 +278,7 @@ static void a_broken_file_gets_its_name_and_the_cause(void **state) {
         expect_refusal(put_json(folder, "a.0.json", cases[i][0]), 0, cases[i][1]);
 }
 
-static void a_broken_folder_gets_the_cause(void **state) {
-    (void)state;
+static void a_broken_folder_gets_the_cause(void **) {
     const char *const cases[][2] = {
         {"a.2.json", "has no file for rank 1"},
         {"a.0.json.br", "are both for rank 0"},
@@ -323,5 +312,5 @@ int main(void) {
         cmocka_unit_test(a_broken_file_gets_its_name_and_the_cause),
         cmocka_unit_test(a_broken_folder_gets_the_cause),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,8 +7,7 @@
 
 #include <string.h>
 
-static void measures_a_plan(void **state) {
-    (void)state;
+static void measures_a_plan(void **) {
     lb_case c = CASE_OF(3, {4, 10, 0, false}, {2, 20, 0, false}, {1, 40, 1, false});
     c.ranks[1].fixed = 1;
     c.ranks[2] = (tern_lb_rank){.capacity = 2, .host = 2};
@@ -29,8 +28,7 @@ static void measures_a_plan(void **state) {
     lb_case_free(&c);
 }
 
-static void the_bound_sees_giants_and_pins(void **state) {
-    (void)state;
+static void the_bound_sees_giants_and_pins(void **) {
     lb_case c = CASE_OF(3, {9, 0, 0, false}, {1, 0, 1, true}, {1, 0, 2, true});
     c.ranks[0].fixed = 2;
     assert_near(measure_present(&c).bound, 10);
@@ -48,8 +46,7 @@ static void expect_refusal(const lb_case *c, const int32_t *to, const char *caus
     assert_string_equal(error.text, cause);
 }
 
-static void a_bad_plan_is_refused_with_its_cause(void **state) {
-    (void)state;
+static void a_bad_plan_is_refused_with_its_cause(void **) {
     lb_case c = CASE_OF(3, {1, 60, 0, false}, {1, 60, 1, true}, {1, 0, 2, true});
     c.ranks[1].memory = 100;
     c.ranks[2].capacity = 0;
@@ -65,16 +62,14 @@ static void a_bad_plan_is_refused_with_its_cause(void **state) {
     lb_case_free(&c);
 }
 
-static void strategies_are_found_by_name(void **state) {
-    (void)state;
+static void strategies_are_found_by_name(void **) {
     assert_true(lb_strategy_named("refine")->plan == lb_refine);
     assert_true(lb_strategy_named("graph")->uses_edges);
     assert_true(lb_strategy_named("diffuse")->distributed);
     assert_null(lb_strategy_named("refin"));
 }
 
-static void the_sort_is_stable(void **state) {
-    (void)state;
+static void the_sort_is_stable(void **) {
     uint64_t random = 1;
     lb_keyed items[200];
     lb_keyed scratch[200];
@@ -114,8 +109,7 @@ static void check_rooms(const lb_placement *placement, const lb_rooms *rooms, si
     }
 }
 
-static void the_tree_of_rooms_agrees_with_a_scan(void **state) {
-    (void)state;
+static void the_tree_of_rooms_agrees_with_a_scan(void **) {
     for (uint64_t seed = 0; seed < 200; seed++) {
         lb_case c = awkward_case(seed, 40, 100);
         int32_t to[100];
@@ -146,5 +140,5 @@ int main(void) {
         cmocka_unit_test(the_sort_is_stable),
         cmocka_unit_test(the_tree_of_rooms_agrees_with_a_scan),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

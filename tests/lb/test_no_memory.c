@@ -24,10 +24,10 @@ static bool fails(void) {
         return fails() ? (failure) : __real_##name arguments; \
     }
 
-WRAP(malloc, NULL, (size_t size), (size))
-WRAP(calloc, NULL, (size_t count, size_t size), (count, size))
-WRAP(realloc, NULL, (void *old, size_t size), (old, size))
-WRAP(reallocarray, NULL, (void *old, size_t count, size_t size), (old, count, size))
+WRAP(malloc, nullptr, (size_t size), (size))
+WRAP(calloc, nullptr, (size_t count, size_t size), (count, size))
+WRAP(realloc, nullptr, (void *old, size_t size), (old, size))
+WRAP(reallocarray, nullptr, (void *old, size_t count, size_t size), (old, count, size))
 WRAP(mmap, MAP_FAILED, (void *at, size_t size, int access, int flags, int file, off_t offset),
      (at, size, access, flags, file, offset))
 
@@ -60,8 +60,7 @@ static bool try_job(const void *subject, lb_error *error) {
     return lb_try(&j->c->problem, j->planner, to, &trial, error);
 }
 
-static void strategies_report_it(void **state) {
-    (void)state;
+static void strategies_report_it(void **) {
     for (uint64_t seed = 0; seed < 12; seed++) {
         lb_case c = awkward_case(seed, 5, 24);
         for (size_t i = 0; i < lb_strategy_count; i++)
@@ -78,8 +77,8 @@ static bool write_and_read(const void *folder, lb_error *error) {
     lb_dump_add_task(dump, &(lb_dump_task){.time = 1});
     const bool written = lb_dump_end(dump, error);
     lb_dump_close(dump);
-    lb_recording *recording = written ? lb_recording_read(folder, error) : NULL;
-    lb_case c = {0};
+    lb_recording *recording = written ? lb_recording_read(folder, error) : nullptr;
+    lb_case c = {};
     size_t loose_edges = 0;
     const bool ok = recording && lb_recording_case(recording, 0, &c, &loose_edges, error);
     lb_case_free(&c);
@@ -87,8 +86,7 @@ static bool write_and_read(const void *folder, lb_error *error) {
     return ok;
 }
 
-static void load_data_reports_it(void **state) {
-    (void)state;
+static void load_data_reports_it(void **) {
     fail_each_allocation(write_and_read, scratch_folder());
 }
 
@@ -97,5 +95,5 @@ int main(void) {
         cmocka_unit_test(strategies_report_it),
         cmocka_unit_test(load_data_reports_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

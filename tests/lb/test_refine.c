@@ -2,8 +2,7 @@
 
 #include "lb/random.h"
 
-static void moves_the_fewest_objects_that_will_do(void **state) {
-    (void)state;
+static void moves_the_fewest_objects_that_will_do(void **) {
     lb_case c = CASE_OF(2, {1, 8, 0, false}, {1, 8, 0, false}, {3, 8, 0, false}, {1, 8, 0, false},
                         {4, 8, 0, false}, {4, 8, 1, false});
     const plan p = plan_with(lb_refine, &c);
@@ -12,8 +11,7 @@ static void moves_the_fewest_objects_that_will_do(void **state) {
     lb_case_free(&c);
 }
 
-static void prefers_many_small_objects_to_a_bulky_one(void **state) {
-    (void)state;
+static void prefers_many_small_objects_to_a_bulky_one(void **) {
     lb_case c =
         CASE_OF(2, {3, 1000000, 0, false}, {1, 8, 0, false}, {1, 8, 0, false}, {1, 8, 0, false});
     const plan p = plan_with(lb_refine, &c);
@@ -22,8 +20,7 @@ static void prefers_many_small_objects_to_a_bulky_one(void **state) {
     lb_case_free(&c);
 }
 
-static void swaps_where_no_move_helps_or_fits(void **state) {
-    (void)state;
+static void swaps_where_no_move_helps_or_fits(void **) {
     lb_case c = CASE_OF(2, {5, 8, 0, false}, {5, 8, 0, false}, {4, 8, 1, false}, {4, 8, 1, false});
     for (uint64_t memory = 0; memory <= 16; memory += 16) {
         c.ranks[0].memory = c.ranks[1].memory = memory;
@@ -34,8 +31,7 @@ static void swaps_where_no_move_helps_or_fits(void **state) {
     lb_case_free(&c);
 }
 
-static void leaves_alone_what_cannot_be_bettered(void **state) {
-    (void)state;
+static void leaves_alone_what_cannot_be_bettered(void **) {
     lb_case c = shaped_case("noise", 7 * 5 + 3, 7, 1);
     for (size_t i = 0; i < c.problem.object_count; i++)
         c.objects[i].load = 1;
@@ -43,8 +39,7 @@ static void leaves_alone_what_cannot_be_bettered(void **state) {
     lb_case_free(&c);
 }
 
-static void gets_close_and_then_rests(void **state) {
-    (void)state;
+static void gets_close_and_then_rests(void **) {
     for (size_t shape = 0; shape < lb_shape_count; shape++) {
         lb_case c = shaped_case(lb_shapes[shape].name, 64 * 300, 300, shape);
         const plan p = plan_with(lb_refine, &c);
@@ -55,8 +50,7 @@ static void gets_close_and_then_rests(void **state) {
     }
 }
 
-static void halves_two_ranks_with_the_heavy_objects(void **state) {
-    (void)state;
+static void halves_two_ranks_with_the_heavy_objects(void **) {
     lb_case c = shaped_case("noise", 10000, 2, 1);
     for (size_t i = 0; i < 10000; i++)
         c.objects[i].load = i < 5000 ? 4 : 1;
@@ -77,8 +71,7 @@ static double best_of_two_ranks(const lb_case *c) {
     return best;
 }
 
-static void is_near_the_optimum_with_few_objects(void **state) {
-    (void)state;
+static void is_near_the_optimum_with_few_objects(void **) {
     enum { SEEDS = 200 };
     double sum = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
@@ -93,8 +86,7 @@ static void is_near_the_optimum_with_few_objects(void **state) {
 
 /* Like a real run: 8 movable objects a rank beside some fixed load, and a few ranks far too busy.
  */
-static void reaches_two_percent_with_few_moves(void **state) {
-    (void)state;
+static void reaches_two_percent_with_few_moves(void **) {
     for (uint64_t seed = 0; seed < 20; seed++) {
         lb_case c = shaped_case("noise", 256, 32, seed);
         uint64_t random = seed;
@@ -120,5 +112,5 @@ int main(void) {
         cmocka_unit_test(is_near_the_optimum_with_few_objects),
         cmocka_unit_test(reaches_two_percent_with_few_moves),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

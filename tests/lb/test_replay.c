@@ -14,14 +14,14 @@ typedef struct result {
 
 static json_t *json_of(const struct outcome *outcome) {
     assert_succeeded(outcome);
-    json_t *json = json_loads(outcome->out, 0, NULL);
-    assert_outcome(outcome, json != NULL);
+    json_t *json = json_loads(outcome->out, 0, nullptr);
+    assert_outcome(outcome, json != nullptr);
     return json;
 }
 
 static result result_of(const struct outcome *outcome) {
     json_t *json = json_of(outcome);
-    result r = {0};
+    result r = {};
     const int status =
         json_unpack(json, "{sf sf sf si sf !}", "before", &r.before, "after", &r.after, "bound",
                     &r.bound, "moved", &r.moved, "seconds", &r.seconds);
@@ -30,8 +30,7 @@ static result result_of(const struct outcome *outcome) {
     return r;
 }
 
-static void one_strategy_on_one_phase(void **state) {
-    (void)state;
+static void one_strategy_on_one_phase(void **) {
     const result r = result_of(TERN("replay", SAMPLE, "--lb", "refine", "--phase", "10", "--json"));
     assert_near(r.before, 1.5);
     assert_near(r.after, 1);
@@ -39,8 +38,7 @@ static void one_strategy_on_one_phase(void **state) {
     assert_int_equal(r.moved, 1);
 }
 
-static void the_default_is_the_last_whole_phase(void **state) {
-    (void)state;
+static void the_default_is_the_last_whole_phase(void **) {
     const result r = result_of(TERN("replay", "--json", "--lb=refine", SAMPLE));
     assert_near(r.before, 1.8);
     assert_near(r.after, 1.5);
@@ -48,8 +46,7 @@ static void the_default_is_the_last_whole_phase(void **state) {
     assert_printed(TERN("replay", SAMPLE), "recorded phases: 10 20\nphase 20: 2 ranks, 3 objects");
 }
 
-static void all_strategies_are_compared(void **state) {
-    (void)state;
+static void all_strategies_are_compared(void **) {
     const struct outcome *table = TERN("replay", SAMPLE, "--phase", "10");
     assert_succeeded(table);
     assert_printed(table, "(before)      1.500          0              0             640");
@@ -65,8 +62,7 @@ static void all_strategies_are_compared(void **state) {
     json_decref(json);
 }
 
-static void a_saved_case_replays_alike(void **state) {
-    (void)state;
+static void a_saved_case_replays_alike(void **) {
     const char *folder = scratch_folder();
     const char *const *generate =
         LIST("replay", "--generate", "ramp", "--objects", "600", "--ranks", "12", "--seed", "3",
@@ -81,8 +77,7 @@ static void a_saved_case_replays_alike(void **state) {
     assert_refused(RUN(.program = "tern", .args = generate), "tern: ", LIST(folder, "not empty"));
 }
 
-static void help_and_version(void **state) {
-    (void)state;
+static void help_and_version(void **) {
     assert_printed(TERN("--help"), "replay");
     assert_printed(TERN("--version"), "tern 0.");
     const struct outcome *help = TERN("replay", "--help");
@@ -91,15 +86,14 @@ static void help_and_version(void **state) {
     assert_printed(help, "hotspot");
 }
 
-static void bad_input_gets_one_message(void **state) {
-    (void)state;
+static void bad_input_gets_one_message(void **) {
     const char *broken = put_json(scratch_folder(), "data.0.json", "{'phases':[}");
     const struct {
         const char *const *args;
         int status;
         const char *cause;
     } cases[] = {
-        {NULL, 2, "no command"},
+        {nullptr, 2, "no command"},
         {LIST("replya"), 2, "unknown command 'replya'"},
         {LIST("replay"), 2, "one folder"},
         {LIST("replay", SAMPLE, SAMPLE), 2, "one folder"},
@@ -132,5 +126,5 @@ int main(void) {
         cmocka_unit_test(help_and_version),
         cmocka_unit_test(bad_input_gets_one_message),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -31,10 +31,9 @@ static void check_properties(const lb_strategy *strategy, const lb_case *c, uint
         fail_msg("%s, seed %zu: the plan does harm", strategy->name, (size_t)seed);
 }
 
-static void plans_are_allowed_and_repeatable(void **state) {
-    (void)state;
+static void plans_are_allowed_and_repeatable(void **) {
     const char *wanted = getenv("TERN_TEST_SEEDS");
-    const uint64_t seeds = wanted ? strtoull(wanted, NULL, 10) : 400;
+    const uint64_t seeds = wanted ? strtoull(wanted, nullptr, 10) : 400;
     for (uint64_t seed = 0; seed < seeds; seed++) {
         lb_case c = seed % 10 == 0  ? awkward_case(seed, 150, 400)
                     : seed % 2 == 0 ? awkward_case(seed, 12, 80)
@@ -56,8 +55,7 @@ static void expect_balance(lb_case *c, double tolerance) {
     lb_case_free(c);
 }
 
-static void every_shape_is_balanced_on_any_rank_count(void **state) {
-    (void)state;
+static void every_shape_is_balanced_on_any_rank_count(void **) {
     const size_t rank_counts[] = {1, 2, 3, 7, 17};
     for (size_t shape = 0; shape < lb_shape_count; shape++) {
         for (size_t i = 0; i < COUNT(rank_counts); i++) {
@@ -67,8 +65,7 @@ static void every_shape_is_balanced_on_any_rank_count(void **state) {
     }
 }
 
-static void capacity_fixed_load_and_pins_are_weighed(void **state) {
-    (void)state;
+static void capacity_fixed_load_and_pins_are_weighed(void **) {
     lb_case c = shaped_case("noise", 600, 6, 1);
     c.ranks[0].capacity = 0;
     c.ranks[1].capacity = 0.1;
@@ -79,8 +76,7 @@ static void capacity_fixed_load_and_pins_are_weighed(void **state) {
     expect_balance(&c, 0.03);
 }
 
-static void a_giant_gets_a_rank_to_itself(void **state) {
-    (void)state;
+static void a_giant_gets_a_rank_to_itself(void **) {
     for (size_t ranks = 2; ranks <= 3; ranks++) {
         lb_case c = shaped_case("noise", 60, ranks, 1);
         c.objects[5].load = 0.07;
@@ -88,15 +84,13 @@ static void a_giant_gets_a_rank_to_itself(void **state) {
     }
 }
 
-static void a_giant_goes_to_the_fast_rank(void **state) {
-    (void)state;
+static void a_giant_goes_to_the_fast_rank(void **) {
     lb_case c = CASE_OF(3, {100, 8, 0, false}, {1, 8, 1, false}, {1, 8, 2, false});
     c.ranks[2].capacity = 4;
     expect_balance(&c, 0.01);
 }
 
-static void zero_loads_stay_unless_their_rank_is_vacated(void **state) {
-    (void)state;
+static void zero_loads_stay_unless_their_rank_is_vacated(void **) {
     lb_case c = shaped_case("grown", 90, 6, 1);
     c.problem.edge_count = 0;
     for (size_t i = 0; i < 90; i++)
@@ -106,7 +100,7 @@ static void zero_loads_stay_unless_their_rank_is_vacated(void **state) {
         assert_int_equal(plan_with(s->plan, &c).measures.moved, 0);
         c.ranks[0].capacity = 0;
         const plan p = plan_with(s->plan, &c);
-        size_t gained[6] = {0};
+        size_t gained[6] = {};
         for (size_t i = 0; i < 30; i++)
             gained[p.to[i]]++;
         assert_int_equal(p.measures.moved, 30);
@@ -116,8 +110,7 @@ static void zero_loads_stay_unless_their_rank_is_vacated(void **state) {
     lb_case_free(&c);
 }
 
-static void memory_limits_hold_back_balance(void **state) {
-    (void)state;
+static void memory_limits_hold_back_balance(void **) {
     lb_case c = shaped_case("grown", 300, 3, 1);
     c.ranks[2].memory = 10 * 1024;
     FOR_EACH_BALANCER(s) {
@@ -128,8 +121,7 @@ static void memory_limits_hold_back_balance(void **state) {
     lb_case_free(&c);
 }
 
-static void a_rank_past_its_memory_limit_sheds(void **state) {
-    (void)state;
+static void a_rank_past_its_memory_limit_sheds(void **) {
     lb_case c = shaped_case("noise", 40, 2, 1);
     c.ranks[0].memory = 5 * 1024;
     FOR_EACH_STRATEGY(s) {
@@ -142,8 +134,7 @@ static void a_rank_past_its_memory_limit_sheds(void **state) {
     lb_case_free(&c);
 }
 
-static void what_fits_nowhere_stays_on_a_vacated_rank(void **state) {
-    (void)state;
+static void what_fits_nowhere_stays_on_a_vacated_rank(void **) {
     lb_case c = CASE_OF(2, {1, 500, 0, false}, {1, 50, 0, true}, {1, 50, 1, false});
     c.ranks[0].capacity = 0;
     c.ranks[1].memory = 100;
@@ -153,18 +144,16 @@ static void what_fits_nowhere_stays_on_a_vacated_rank(void **state) {
     lb_case_free(&c);
 }
 
-static void greedy_deals_the_heaviest_first(void **state) {
-    (void)state;
+static void greedy_deals_the_heaviest_first(void **) {
     lb_case c = CASE_OF(2, {2, 0, 1, false}, {5, 0, 1, false}, {1, 0, 1, false}, {4, 0, 1, false});
     assert_memory_equal(plan_with(lb_greedy, &c).to, ((int32_t[]){1, 0, 0, 1}),
                         4 * sizeof(int32_t));
     lb_case_free(&c);
 }
 
-static void spread_alternates_along_the_one_line_that_has_load(void **state) {
-    (void)state;
+static void spread_alternates_along_the_one_line_that_has_load(void **) {
     enum { LENGTH = 16, LINES = 4, OBJECTS = LENGTH * LINES };
-    tern_lb_object objects[OBJECTS] = {0};
+    tern_lb_object objects[OBJECTS] = {};
     for (size_t x = 0; x < 6; x++)
         objects[x * LINES].load = 1;
     lb_case c = case_of(2, objects, OBJECTS);
@@ -174,8 +163,7 @@ static void spread_alternates_along_the_one_line_that_has_load(void **state) {
     lb_case_free(&c);
 }
 
-static void rotate_skips_pins_and_vacated_ranks(void **state) {
-    (void)state;
+static void rotate_skips_pins_and_vacated_ranks(void **) {
     lb_case c = CASE_OF(4, {1, 0, 0, false}, {1, 0, 1, true}, {1, 0, 2, true}, {1, 0, 3, false});
     c.ranks[1].capacity = 0;
     assert_memory_equal(plan_with(lb_rotate, &c).to, ((int32_t[]){2, 2, 2, 0}),
@@ -198,5 +186,5 @@ int main(void) {
         cmocka_unit_test(spread_alternates_along_the_one_line_that_has_load),
         cmocka_unit_test(rotate_skips_pins_and_vacated_ranks),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

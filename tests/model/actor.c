@@ -214,7 +214,7 @@ static void actor_arrays(struct actor *a, const uint64_t *const arrays[], const 
 }
 
 static void actor_notes(struct actor *a, const uint64_t *const words[], size_t n) {
-    actor_arrays(a, words, NULL, n);
+    actor_arrays(a, words, nullptr, n);
 }
 
 static void actor_integers(struct actor *a, const int64_t *items, size_t count) {
@@ -254,21 +254,18 @@ static void actor_destroy(struct actor *a) {
 }
 
 static void run_task(const struct card *card) {
-    struct actor task = {.inbox = NULL};
+    struct actor task = {.inbox = nullptr};
     begin(&task, (int)card->word, card);
     advance(&task);
 }
 
-static void start(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void start(int, char **) {
     struct actor first = {.is = {.id = START_ACTOR, .next_op = 0}};
     advance(&first);
     tern_configure(published, &first.is.card);
 }
 
-static void resume(int argc, char **argv) {
-    (void)argc, (void)argv;
-}
+static void resume(int, char **) {}
 
 int run_program(const struct program *program, struct trace *trace) {
     running = program;

@@ -52,7 +52,7 @@ static bool file_records(struct checker *c, const struct trace *trace) {
         if (record->op == FAULT)
             return false;
         const struct record *before =
-            i > 0 && record[-1].actor == record->actor ? record - 1 : NULL;
+            i > 0 && record[-1].actor == record->actor ? record - 1 : nullptr;
         const int first_op = c->program->scripts[record->actor].first_op;
         if (record->position != (before ? before->position + 1 : 0))
             return broken(c, "ran as two copies, or lost state. It began with", record->actor,

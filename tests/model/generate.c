@@ -1,7 +1,6 @@
 /* The mix of moves in a program, its beginning and its end. */
 #include "writer.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 static void move_pin(struct writer *w, int actor) {
@@ -17,8 +16,7 @@ static void move_step(struct writer *w, int actor) {
     emit_plain(w, actor, one_in(w, 4) ? OP_MARK : OP_STEP, 1 + below(w, 50));
 }
 
-static void move_step_all(struct writer *w, int actor) {
-    (void)actor;
+static void move_step_all(struct writer *w, int) {
     for (int other = 0; other < w->program->actor_count; other++)
         if (can_wait(w, other))
             move_step(w, other);

@@ -82,8 +82,8 @@ static void announce(const struct job *job, const struct setting *s, uint64_t se
 
 static void gather_traces(struct job *job, MPI_Comm ranks, int rank_count) {
     const int size = (int)(job->own.count * sizeof(struct record));
-    int sizes[MAX_RANKS] = {0};
-    int offsets[MAX_RANKS + 1] = {0};
+    int sizes[MAX_RANKS] = {};
+    int offsets[MAX_RANKS + 1] = {};
     MPI_Request request;
     MPI_Igather(&size, 1, MPI_INT, sizes, 1, MPI_INT, 0, ranks, &request);
     await_request(&request);
@@ -143,15 +143,16 @@ static void print_coverage(const struct job *job) {
 }
 
 static bool parse_number(const char *text, uint64_t *number) {
-    char *end = NULL;
+    char *end = nullptr;
     *number = strtoull(text, &end, 10);
     return end != text && *end == '\0' && *number <= INT32_MAX;
 }
 
 static bool parse_arguments(struct job *job, int argc, char **argv) {
-    static const struct option options[] = {{"print", no_argument, NULL, 'p'}, {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"print", no_argument, nullptr, 'p'},
+                                            {nullptr, 0, nullptr, 0}};
     opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "+", options, NULL)) != -1;
+    for (int option; (option = getopt_long(argc, argv, "+", options, nullptr)) != -1;
          job->print = true)
         if (option != 'p')
             return false;

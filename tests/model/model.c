@@ -36,7 +36,7 @@ static enum fate fate_at_root(const struct model *model, const struct letter *le
     if (root->committed == NONE)
         return SURELY;
     const struct round *round =
-        letter->round == NONE ? NULL : &model->program->rounds[letter->round];
+        letter->round == NONE ? nullptr : &model->program->rounds[letter->round];
     if (round && round->collection == letter->to.collection)
         return root->missed[round->series] >> round->number & 1 ? NEVER : SURELY;
     if (is_broadcast_by_doer(model, letter, root->committed))

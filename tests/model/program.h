@@ -6,7 +6,6 @@
 #ifndef MODEL_PROGRAM_H
 #define MODEL_PROGRAM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -118,7 +117,7 @@ struct program {
     struct op ops[MAX_OPS];
 };
 
-static const double TIMER_SECONDS = 300e-6;
+static constexpr double TIMER_SECONDS = 300e-6;
 
 uint64_t mix(uint64_t seed, int a, int b);
 uint64_t digest_of(const void *bytes, size_t size, uint64_t before);

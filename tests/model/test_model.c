@@ -11,20 +11,17 @@ static const struct outcome *check_seeds(int ranks, const char *first, const cha
     return o;
 }
 
-static void random_programs_on_up_to_3_ranks_use_everything(void **state) {
-    (void)state;
+static void random_programs_on_up_to_3_ranks_use_everything(void **) {
     const struct outcome *o = check_seeds(3, "0", "300");
     assert_outcome(o, count_lines_starting(o->out, "count of ") > 20);
-    assert_outcome(o, strstr(o->out, ": 0\n") == NULL);
+    assert_outcome(o, strstr(o->out, ": 0\n") == nullptr);
 }
 
-static void random_programs_on_up_to_8_ranks(void **state) {
-    (void)state;
+static void random_programs_on_up_to_8_ranks(void **) {
     check_seeds(8, "1000", "60");
 }
 
-static void a_seed_that_fails_says_how_to_rerun_it(void **state) {
-    (void)state;
+static void a_seed_that_fails_says_how_to_rerun_it(void **) {
     const struct outcome *o =
         RUN(.program = "tern-model", .ranks = 2, .args = LIST("41", "5", "--tern-lb=unheard-of"));
     assert_outcome(o, o->status != 0);
@@ -38,5 +35,5 @@ int main(void) {
         cmocka_unit_test(random_programs_on_up_to_8_ranks),
         cmocka_unit_test(a_seed_that_fails_says_how_to_rerun_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -119,8 +119,7 @@ static void close_gather(struct writer *w, struct open_gather *gather) {
     gather->target = NONE;
 }
 
-void move_expect(struct writer *w, int actor) {
-    (void)actor;
+void move_expect(struct writer *w, int) {
     close_gather(w, &w->gathers[below(w, MAX_GATHERS)]);
 }
 

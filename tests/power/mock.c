@@ -9,8 +9,7 @@
 
 static const char *root, *synthetic;
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *walk) {
     return walk->level ? remove(path) : 0;
 }
 
@@ -37,7 +36,7 @@ void mock_write(const char *path, const char *format, ...) {
 }
 
 double mock_number(const char *path) {
-    return strtod(read_text(mock_path(path)), NULL);
+    return strtod(read_text(mock_path(path)), nullptr);
 }
 
 void mock_begin(const char *topology) {

@@ -22,11 +22,12 @@ const char *mock_path(const char *path);
 __attribute__((format(printf, 2, 3))) void mock_write(const char *path, const char *format, ...);
 double mock_number(const char *path);
 
-/* Labels start at temp1, and each reads 40 C. `device` is such as "platform/coretemp.0", or NULL.
+/* Labels start at temp1, and each reads 40 C. `device` is such as "platform/coretemp.0", or
+ * nullptr.
  */
 void mock_sensors(int number, const char *name, const char *device, const char *const *labels);
 
-/* From 1 to 3 GHz, with the ceiling at 2.6. `table` may be NULL. */
+/* From 1 to 3 GHz, with the ceiling at 2.6. `table` may be nullptr. */
 void mock_policy(int number, const char *cpus, const char *table);
 
 /* Its counter wraps at 500 J. With `limited`, it has a long-term limit of 100 W, switched off. */

@@ -16,7 +16,7 @@
 
 enum { OBJECTS = 40, MOST_RANKS = 4, MOST_LINES = 24, LONGEST_LINE = 400 };
 
-static const double COUNTER_RANGE = 5e8;
+static constexpr double COUNTER_RANGE = 5e8;
 
 struct script {
     int count;
@@ -49,11 +49,10 @@ static void spy(const tern_lb_problem *problem, int32_t *to) {
         capacities[rank] = problem->ranks[rank].capacity;
 }
 
-static void worker_work(struct worker *self) {
-    (void)self;
+static void worker_work(struct worker *) {
     for (volatile int left = 50000; left; left--)
         ;
-    int64_t objects[MOST_RANKS] = {0};
+    int64_t objects[MOST_RANKS] = {};
     objects[tern_rank()] = 1;
     tern_allreduce_array(worker_decide, TERN_SUM, objects, MOST_RANKS);
 }
@@ -72,7 +71,7 @@ static bool read_number(const char *path, double *number) {
     const bool read = file && fgets(text, sizeof text, file);
     if (file)
         fclose(file);
-    *number = read ? strtod(text, NULL) : 0;
+    *number = read ? strtod(text, nullptr) : 0;
     return read;
 }
 
@@ -81,14 +80,14 @@ struct line {
 };
 
 static struct line parse(int at) {
-    struct line line = {0};
+    struct line line = {};
     (void)sscanf(script->lines[at], "%15s %399s %31s %31s", line.verb, line.subject, line.third,
                  line.fourth);
     return line;
 }
 
 static bool holds(const struct line *line, double value) {
-    const double wanted = strtod(line->fourth, NULL);
+    const double wanted = strtod(line->fourth, nullptr);
     return *line->third == '<'   ? value < wanted
            : *line->third == '>' ? value > wanted
                                  : value == wanted;
@@ -96,7 +95,7 @@ static bool holds(const struct line *line, double value) {
 
 /* Returns whether the line is done. */
 static bool perform(const struct line *line, const int64_t *objects) {
-    const int number = (int)strtol(line->subject, NULL, 10);
+    const int number = (int)strtol(line->subject, nullptr, 10);
     const double busy = tern_get_stats().busy_seconds;
     double value;
     if (!strcmp(line->verb, "file"))
@@ -123,7 +122,7 @@ static void draw(struct worker *self) {
         const struct line line = parse(at);
         if (strcmp(line.verb, "draw") != 0)
             continue;
-        self->microjoules += 1e6 * strtod(line.third, NULL) * (tern_time() - self->drawn_at);
+        self->microjoules += 1e6 * strtod(line.third, nullptr) * (tern_time() - self->drawn_at);
         self->microjoules -= self->microjoules >= COUNTER_RANGE ? COUNTER_RANGE : 0;
         char text[32];
         snprintf(text, sizeof text, "%.0f", self->microjoules);
@@ -133,8 +132,7 @@ static void draw(struct worker *self) {
     self->drawn_at = tern_time();
 }
 
-static void worker_decide(struct worker *self, const int64_t *objects, size_t count) {
-    (void)count;
+static void worker_decide(struct worker *self, const int64_t *objects, size_t) {
     if (tern_index(0) == 0) {
         tern_measure(false);
         draw(self);

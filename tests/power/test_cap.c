@@ -7,7 +7,7 @@
 
 enum { CHIPS = 4, SAMPLES_A_SECOND = 40, SAMPLES = 20 * SAMPLES_A_SECOND };
 
-static const double PERIOD = 1.0 / SAMPLES_A_SECOND;
+static constexpr double PERIOD = 1.0 / SAMPLES_A_SECOND;
 
 static struct simulation usual_chip(void) {
     struct simulation chip;
@@ -120,7 +120,7 @@ static double run_job(double cap, bool steering, double *peak) {
     struct simulation chips[CHIPS];
     struct governor governors[CHIPS];
     struct share shares[CHIPS];
-    double joules[SAMPLES] = {0}, steps = 0, window = 0;
+    double joules[SAMPLES] = {}, steps = 0, window = 0;
     uint64_t seed = 7;
     for (int i = 0; i < CHIPS; i++) {
         chips[i] = usual_chip();
@@ -207,5 +207,5 @@ int main(void) {
         cmocka_unit_test(a_chip_that_is_nothing_like_the_guess_keeps_to_its_share),
         cmocka_unit_test(a_failed_or_stuck_counter_never_reads_as_thrifty),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

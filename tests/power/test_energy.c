@@ -58,7 +58,7 @@ static enum profile_state take_profile(struct profile *profile, double growth) {
 }
 
 TEST(a_model_fitted_to_four_frequencies_predicts_the_rest) {
-    struct profile profile = {0};
+    struct profile profile = {};
     struct energy_model model;
     assert_int_equal(take_profile(&profile, 1), PROFILE_STEADY);
     assert_true(energy_fit(profile.points, PROFILE_POINTS, 2.7e9, &model));
@@ -72,9 +72,9 @@ TEST(a_model_fitted_to_four_frequencies_predicts_the_rest) {
 }
 
 TEST(a_program_whose_pace_keeps_changing_is_found_out) {
-    assert_int_equal(take_profile(&(struct profile){0}, 1.1), PROFILE_UNSTEADY);
-    assert_false(energy_fit((struct operating_point[]){lrz[3], lrz[3]}, 2, 2.7e9,
-                            &(struct energy_model){0}));
+    assert_int_equal(take_profile(&(struct profile){}, 1.1), PROFILE_UNSTEADY);
+    assert_false(
+        energy_fit((struct operating_point[]){lrz[3], lrz[3]}, 2, 2.7e9, &(struct energy_model){}));
 }
 
 TEST(work_that_waits_for_memory_runs_slowly) {
@@ -107,7 +107,7 @@ TEST(a_tag_keeps_its_model_apart_from_simulated_ones) {
 }
 
 static double learn(double truth, int pairs, int spoilt) {
-    struct sensitivity sensitivity = {0};
+    struct sensitivity sensitivity = {};
     uint64_t seed = 3;
     for (int i = 0; i < pairs; i++) {
         const double error = (i < spoilt ? 0.5 : 1) + 0.02 * noise(&seed);
@@ -137,5 +137,5 @@ int main(void) {
         cmocka_unit_test(a_tag_keeps_its_model_apart_from_simulated_ones),
         cmocka_unit_test(sensitivity_is_learnt_despite_noise),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -32,16 +32,16 @@ static const cpu_set_t *cpus(unsigned bits) {
     return &set;
 }
 
-static int make_host(__attribute__((unused)) void **state) {
+static int make_host(void **) {
     mock_begin(TWO_PACKAGES);
-    mock_sensors(0, "nvme", NULL, LIST("Composite"));
+    mock_sensors(0, "nvme", nullptr, LIST("Composite"));
     mock_sensors(1, "coretemp", "platform/coretemp.1", LIST("Package id 1", "Core 8", "Core 0"));
     mock_sensors(2, "coretemp", "platform/coretemp.0", LIST("Package id 0", "Core 0"));
     mock_policy(0, "0 1", "2601000 2600000 1800000 1000000 ");
     mock_write(POLICY "0" CEILING, "2601000");
-    mock_policy(2, "2 3", NULL);
-    mock_policy(10, "4 5 6 7", NULL);
-    mock_policy(11, "", NULL);
+    mock_policy(2, "2 3", nullptr);
+    mock_policy(10, "4 5 6 7", nullptr);
+    mock_policy(11, "", nullptr);
     mock_zone("0", "package-0", true);
     mock_zone("0:0", "core", false);
     mock_zone("0:1", "dram", false);
@@ -51,14 +51,14 @@ static int make_host(__attribute__((unused)) void **state) {
     return 0;
 }
 
-static int end_host(__attribute__((unused)) void **state) {
+static int end_host(void **) {
     platform->release();
     platform->close();
     return 0;
 }
 
 static void open_host(void) {
-    assert_true(platform->open(&(struct power_options){0}, 0, &problem));
+    assert_true(platform->open(&(struct power_options){}, 0, &problem));
 }
 
 static void take(struct demands demands, unsigned bits) {
@@ -69,7 +69,7 @@ static void take(struct demands demands, unsigned bits) {
 
 static double celsius_of(unsigned bits) {
     platform->release();
-    assert_true(platform->take((struct demands){0}, cpus(bits), &chip, &problem));
+    assert_true(platform->take((struct demands){}, cpus(bits), &chip, &problem));
     return platform->measure(1, 1).celsius;
 }
 
@@ -112,13 +112,13 @@ TEST(k10temp_goes_by_address_and_prefers_the_dies) {
 
 TEST(a_generic_zone_counts_only_if_it_may_be_the_processors) {
     mock_begin(TWO_PACKAGES);
-    mock_sensors(0, "nvme", NULL, LIST(""));
+    mock_sensors(0, "nvme", nullptr, LIST(""));
     open_host();
     assert_false(platform->check(ALL, cpus(1), &problem));
     assert_says(problem.text, "finds no sensor");
     platform->close();
-    mock_sensors(1, "acpitz", NULL, LIST(""));
-    mock_sensors(2, "cpu_thermal", NULL, LIST(""));
+    mock_sensors(1, "acpitz", nullptr, LIST(""));
+    mock_sensors(2, "cpu_thermal", nullptr, LIST(""));
     mock_write(HWMON "2/temp1_input", "35000");
     open_host();
     assert_near(celsius_of(0x20), 35, 0);
@@ -222,7 +222,7 @@ TEST(a_locked_limit_leaves_nothing_to_restore) {
     use_privileges(false);
     const bool applied = platform->apply((struct setting){0, 1}, 20);
     platform->release();
-    const struct restored left = journal_restore_dead(NULL);
+    const struct restored left = journal_restore_dead(nullptr);
     use_privileges(true);
     assert_true(applied);
     assert_int_equal(left.failed + left.restored, 0);
@@ -245,20 +245,20 @@ static pid_t start_throttler(void) {
 
 static void kill_throttler(pid_t child) {
     assert_int_equal(kill(child, SIGKILL), 0);
-    assert_int_equal(waitpid(child, NULL, 0), child);
+    assert_int_equal(waitpid(child, nullptr, 0), child);
     assert_near(mock_number(POLICY "10" CEILING), 1000000, 0);
 }
 
 TEST(the_journal_restores_for_the_dead_only) {
     open_host();
     const pid_t child = start_throttler();
-    const struct restored early = journal_restore_dead(NULL);
+    const struct restored early = journal_restore_dead(nullptr);
     kill_throttler(child);
     assert_int_equal(early.in_use, 3);
-    assert_int_equal(journal_restore_dead(NULL).restored, 3);
+    assert_int_equal(journal_restore_dead(nullptr).restored, 3);
     assert_near(mock_number(POLICY "10" CEILING), 2600000, 0);
     assert_near(mock_number(ZONE "2" LIMIT), 100e6, 0);
-    assert_int_equal(journal_restore_dead(NULL).restored, 0);
+    assert_int_equal(journal_restore_dead(nullptr).restored, 0);
 }
 
 TEST(a_predecessors_throttle_is_not_taken_for_the_original) {
@@ -281,8 +281,7 @@ TEST(the_tests_pass_under_umockdev) {
     fputs(o->out, stdout);
 }
 
-int main(int argc, char **argv) {
-    (void)argv;
+int main(int argc, char **) {
     const struct CMUnitTest launch[] = {cmocka_unit_test(the_tests_pass_under_umockdev)};
     const struct CMUnitTest mocked[] = {
         ON_HOST(coretemp_is_matched_by_package_and_core_id),
@@ -299,6 +298,6 @@ int main(int argc, char **argv) {
         ON_HOST(a_predecessors_throttle_is_not_taken_for_the_original),
     };
     if (argc == 1)
-        return cmocka_run_group_tests(launch, NULL, NULL);
-    return access(MOCK_MARK, F_OK) || cmocka_run_group_tests(mocked, NULL, NULL);
+        return cmocka_run_group_tests(launch, nullptr, nullptr);
+    return access(MOCK_MARK, F_OK) || cmocka_run_group_tests(mocked, nullptr, nullptr);
 }

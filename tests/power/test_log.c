@@ -55,5 +55,5 @@ int main(void) {
         cmocka_unit_test(numbers_have_a_point_in_any_locale),
         cmocka_unit_test(rows_that_were_lost_are_told_of),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -36,7 +36,7 @@ static void make_host(void) {
     mock_sensors(0, "coretemp", "platform/coretemp.1", LIST("Package id 1", "Core 12"));
     mock_sensors(1, "coretemp", "platform/coretemp.0", LIST("Package id 0", "Core 4"));
     mock_policy(0, text_of("%d", cpus[0]), "2600000 1800000 1000000");
-    mock_policy(5, text_of("%d", cpus[1]), NULL);
+    mock_policy(5, text_of("%d", cpus[1]), nullptr);
     mock_zone("0", "package-0", true);
     mock_zone("1", "psys", true);
     mock_zone("2", "package-1", false);
@@ -150,7 +150,7 @@ TEST(with_read_only_files_ranks_sleep_instead) {
     mock_write(CORE_0, "70000");
     const struct outcome *o = SUBJECT(0, "--tern-max-temp=70", "busy 0 > 0.05");
     assert_complained(o, "by sleeping: cannot write " CEILING_0 " (Permission denied)");
-    assert_outcome(o, strtod(printed_value(o, "speed: "), NULL) < 0.5);
+    assert_outcome(o, strtod(printed_value(o, "speed: "), nullptr) < 0.5);
     assert_refused(SUBJECT(2, "--tern-energy=min-edp"),
                    "tern: ", LIST("--tern-energy needs to set the frequency", "run as root"));
     assert_printed(TERN_POWER("--json"), "\"control\": \"sleeping\"");
@@ -177,7 +177,7 @@ TEST(tern_power_describes_the_host) {
     mock_write(CORE_1, "61000");
     assert_printed(RUN(.program = "tern", .env = mock_environment(), .args = LIST("power")),
                    "no: intel-rapl:2 only measures");
-    json_t *json = json_loads(TERN_POWER("--json")->out, 0, NULL);
+    json_t *json = json_loads(TERN_POWER("--json")->out, 0, nullptr);
     const char *host = json_string_value(json_object_get(json, "host"));
     json_int_t timestamp;
     double node, cpu, memory;
@@ -206,7 +206,7 @@ int main(void) {
         cmocka_unit_test(measuring_changes_nothing),
         cmocka_unit_test(tern_power_describes_the_host),
     };
-    cpu_set_t given = {0}, two = {0};
+    cpu_set_t given = {}, two = {};
     (void)sched_getaffinity(0, sizeof given, &given);
     for (size_t cpu = 0; cpu < CPU_SETSIZE && cpus[1] < 0; cpu++)
         if (CPU_ISSET(cpu, &given)) {
@@ -215,5 +215,6 @@ int main(void) {
         }
     /* The programs that root starts then keep to a file's mode too. */
     (void)prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
-    return sched_setaffinity(0, sizeof two, &two) || cmocka_run_group_tests(tests, NULL, NULL);
+    return sched_setaffinity(0, sizeof two, &two) ||
+           cmocka_run_group_tests(tests, nullptr, nullptr);
 }

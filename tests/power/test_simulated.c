@@ -35,7 +35,7 @@ static bool read_row(const char **text, double *row) {
     *text = strchr(*text, '\n') + 1;
     const char *field = *text;
     for (int column = 0; **text && column < COLUMNS; column++) {
-        row[column] = *field == ',' ? NAN : strtod(field, NULL);
+        row[column] = *field == ',' ? NAN : strtod(field, nullptr);
         field += strcspn(field, ",\n") + 1;
     }
     return **text;
@@ -66,7 +66,7 @@ TEST(the_last_chip_is_never_vacated) {
                              "busy 0 > 0.08"));
     int vacated = 0;
     for (int chip = 0; chip < 2; chip++) {
-        double row[COLUMNS] = {0};
+        double row[COLUMNS] = {};
         for (const char *log = log_of(folder, chip); read_row(&log, row);)
             assert_true(row[SIMULATED] == 1);
         vacated += row[VACATED] == 1;
@@ -77,7 +77,7 @@ TEST(the_last_chip_is_never_vacated) {
 TEST(ranks_really_slow_down) {
     const struct outcome *o = SUBJECT(0, SIM, "--tern-power-cap=8.2", "busy 0 > 0.1");
     assert_succeeded(o);
-    assert_outcome(o, strtod(printed_value(o, "speed: "), NULL) < 0.5);
+    assert_outcome(o, strtod(printed_value(o, "speed: "), nullptr) < 0.5);
 }
 
 TEST(memory_bound_work_is_learnt_to_lose_little) {
@@ -171,7 +171,7 @@ TEST(an_energy_model_is_fitted_and_recalled) {
                          "--tern-energy-tag=wave", text_of("--tern-power-log=%s", log),
                          "busy 0 > 0.1"));
     assert_complained(o, "thresholds chose 2.10 GHz (simulated) from a remembered model");
-    double row[COLUMNS] = {0};
+    double row[COLUMNS] = {};
     for (const char *rows = log_of(log, 0); read_row(&rows, row);)
         ;
     assert_true(row[HERTZ] == 2.1e9);
@@ -212,7 +212,8 @@ int main(void) {
         JOB_TEST(an_energy_model_is_fitted_and_recalled),
         cmocka_unit_test(bad_flags_and_files_are_refused_with_the_cause),
     };
-    cpu_set_t one = {0};
+    cpu_set_t one = {};
     CPU_SET((size_t)sched_getcpu(), &one);
-    return sched_setaffinity(0, sizeof one, &one) || cmocka_run_group_tests(tests, NULL, NULL);
+    return sched_setaffinity(0, sizeof one, &one) ||
+           cmocka_run_group_tests(tests, nullptr, nullptr);
 }

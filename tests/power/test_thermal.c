@@ -4,7 +4,8 @@
 
 #include "unit.h"
 
-static const double PERIOD = 0.025, LIMIT = 70;
+static constexpr double PERIOD = 0.025;
+static constexpr double LIMIT = 70;
 
 struct rig {
     struct simulation chip;
@@ -153,5 +154,5 @@ int main(void) {
         cmocka_unit_test(a_failed_sensor_never_reads_as_cool),
         cmocka_unit_test(sleeping_alone_holds_the_limit_too),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name(void **)
 
 /* Unlike cmocka's, it works in double precision, and NAN fails. */
 #define assert_between(value, least, most) check_between((value), (least), (most), #value, __LINE__)

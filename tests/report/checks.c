@@ -26,7 +26,7 @@ const json_t *load(const char *path) {
 
 const json_t *dig(const json_t *json, const char *path) {
     const size_t length = strcspn(path, "/");
-    const json_t *next = json_is_array(json) ? json_array_get(json, strtoul(path, NULL, 10))
+    const json_t *next = json_is_array(json) ? json_array_get(json, strtoul(path, nullptr, 10))
                                              : json_object_getn(json, path, length);
     return path[length] ? dig(next, path + length + 1) : next;
 }
@@ -42,7 +42,7 @@ const json_t *first_event(const json_t *report, const char *kind) {
     for (size_t i = 0; i < json_array_size(events); i++)
         if (!strcmp(field_text(json_array_get(events, i), "event"), kind))
             return json_array_get(events, i);
-    return NULL;
+    return nullptr;
 }
 
 void check_near(double value, double expected, double tolerance, const char *what, int line) {

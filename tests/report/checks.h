@@ -6,7 +6,7 @@
 #include "subject.h"
 #include "supervised.h"
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name(void **)
 
 #define SUBJECT(rank_count, ...) \
     RUN(.program = "report-subject", .ranks = (rank_count), .args = LIST(__VA_ARGS__))
@@ -19,11 +19,11 @@ const char *new_path(const char *name);
 json_t *kept(json_t *json);
 const json_t *load(const char *path);
 
-/* Follows a path such as "ranks/0/busy". NULL if it leads nowhere; the second then fails. */
+/* Follows a path such as "ranks/0/busy". nullptr if it leads nowhere; the second then fails. */
 const json_t *dig(const json_t *json, const char *path);
 double number(const json_t *json, const char *path);
 
-/* The first event of a kind, or NULL. */
+/* The first event of a kind, or nullptr. */
 const json_t *first_event(const json_t *report, const char *kind);
 
 #define assert_near(value, expected, tolerance) \

@@ -80,13 +80,13 @@ static void add_events(struct history *history, int second) {
 }
 
 int main(int argc, char **argv) {
-    const int all = argc == 3 ? (int)strtol(argv[1], NULL, 10) : 0;
-    int *processes = all > 0 ? calloc((size_t)all, sizeof *processes) : NULL;
+    const int all = argc == 3 ? (int)strtol(argv[1], nullptr, 10) : 0;
+    int *processes = all > 0 ? calloc((size_t)all, sizeof *processes) : nullptr;
     if (!processes)
         return EXIT_FAILURE;
     for (int rank = 0; rank < all; rank++)
         processes[rank] = rank;
-    struct history *history = history_open(NULL, NULL);
+    struct history *history = history_open(nullptr, nullptr);
     history_set(history, json_pack("{ss ss ss si}", "program", "generated", "job", "made-up",
                                    "state", "ended", "status", 0));
     for (int second = 0; second < SECONDS; second += STRIDE) {

@@ -48,8 +48,7 @@ static void work(void) {
         ;
 }
 
-static void cell_create(struct cell *c) {
-    (void)c;
+static void cell_create(struct cell *) {
     tern_signal(cell_exchange, tern_self());
 }
 
@@ -65,31 +64,27 @@ static bool awaits_file(void) {
     return *settings->word == '/' && access(settings->word, F_OK);
 }
 
-static void cell_relax(struct cell *c, const struct halo *const halos[], size_t count) {
-    (void)halos, (void)count;
+static void cell_relax(struct cell *c, const struct halo *const[], size_t) {
     tern_region("work");
     work();
     const int goes_on = ++c->step < settings->steps || (tern_index(0) == 0 && awaits_file());
     tern_allreduce(cell_decide, TERN_MAX, &goes_on);
 }
 
-static void cell_decide(struct cell *c, const int *goes_on) {
-    (void)c;
+static void cell_decide(struct cell *, const int *goes_on) {
     if (*goes_on)
         tern_step(cell_exchange);
     else
         tern_reduce_signal(cell_finish, tern_at(tern_own_collection(), 0));
 }
 
-static void cell_finish(struct cell *c) {
-    (void)c;
+static void cell_finish(struct cell *) {
     if (!strcmp(settings->word, "fail"))
         tern_fail("as planned");
     tern_send(cell_hop, tern_near(+1), &(int){1});
 }
 
-static void cell_hop(struct cell *c, const int *hops) {
-    (void)c;
+static void cell_hop(struct cell *, const int *hops) {
     work();
     tern_migrate((tern_rank() + 1) % tern_ranks());
     if (*hops < HOPS)
@@ -98,8 +93,7 @@ static void cell_hop(struct cell *c, const int *hops) {
         tern_signal_after(cell_wake, tern_near(+1), 1e-4);
 }
 
-static void cell_wake(struct cell *c) {
-    (void)c;
+static void cell_wake(struct cell *) {
     const tern_ref some[] = {tern_near(-1), tern_near(+1)};
     tern_signal(cell_hear_all, tern_all(tern_own_collection()));
     tern_multicast_signal(cell_hear_some, some, 2);
@@ -108,17 +102,11 @@ static void cell_wake(struct cell *c) {
         tern_send(cell_take, tern_near(+1), &(double){i});
 }
 
-static void cell_hear_all(struct cell *c) {
-    (void)c;
-}
+static void cell_hear_all(struct cell *) {}
 
-static void cell_hear_some(struct cell *c) {
-    (void)c;
-}
+static void cell_hear_some(struct cell *) {}
 
-static void cell_take(struct cell *c, const double *number) {
-    (void)c, (void)number;
-}
+static void cell_take(struct cell *, const double *) {}
 
 static void split(const int *tasks) {
     for (int half = 0; half < 2 && *tasks > 1; half++)
@@ -126,7 +114,7 @@ static void split(const int *tasks) {
 }
 
 static void start(int argc, char **argv) {
-    struct settings given = {argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1, ""};
+    struct settings given = {argc > 1 ? (int)strtol(argv[1], nullptr, 10) : 1, ""};
     strncpy(given.word, argc > 2 ? argv[2] : "", sizeof given.word - 1);
     tern_configure(settings, &given);
     tern_create_signal(cell_create, tern_grid(CELLS));

@@ -15,7 +15,7 @@
 static struct path path_of(struct slice *slices, size_t slice_count, struct flow_end *ends,
                            size_t end_count) {
     const struct path path =
-        path_find(&(struct trace){slices, ends, slice_count, end_count, NULL, 0});
+        path_find(&(struct trace){slices, ends, slice_count, end_count, nullptr, 0});
     kept(path.entries);
     return path;
 }
@@ -62,11 +62,11 @@ static const char *findings_with(const char *changes, struct path path) {
         "\"totals\":{\"seconds\":20,\"busy\":19.5,\"idle\":0.4,\"runtime\":0.1,\"handlers\":5000,"
         "\"imbalance\":1.01},"
         "\"ranks\":[{\"active\":true,\"objects\":16,\"step_seconds\":0.1},{\"active\":true}]}",
-        0, NULL));
+        0, nullptr));
     char *quoted = formatted("%s", changes);
     for (char *at = quoted; (at = strchr(at, '\''));)
         *at = '"';
-    assert_int_equal(json_object_update_recursive(report, kept(json_loads(quoted, 0, NULL))), 0);
+    assert_int_equal(json_object_update_recursive(report, kept(json_loads(quoted, 0, nullptr))), 0);
     free(quoted);
     struct finding list[MOST_FINDINGS];
     const size_t count = findings_list(&(struct evidence){report, path}, list);
@@ -107,7 +107,7 @@ TEST(each_trouble_has_its_finding_and_no_other) {
          "Simulated chips were held back"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_string_equal(findings_with(cases[i][0], (struct path){0}), cases[i][1]);
+        assert_string_equal(findings_with(cases[i][0], (struct path){}), cases[i][1]);
     json_t *entries = kept(json_pack("{s{sf}}", "sweep", "seconds", 1.0));
     assert_string_equal(findings_with("{}", (struct path){1, 3, 2, 2, .entries = entries}),
                         "The critical path bounds the run");
@@ -170,5 +170,5 @@ int main(void) {
         cmocka_unit_test(figures_read_well),
         cmocka_unit_test(a_frame_shows_ranks_and_events_and_fits_its_terminal),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

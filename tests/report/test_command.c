@@ -13,7 +13,7 @@ static const char TRACE[] =
 
 static const char *report;
 
-static int generate(__attribute__((unused)) void **state) {
+static int generate(void **) {
     report = new_path("report.json");
     return RUN(.program = "report-generate", .args = LIST("4", report))->status;
 }
@@ -102,5 +102,5 @@ int main(void) {
         cmocka_unit_test(absurd_figures_still_give_a_page),
         cmocka_unit_test(the_page_replaces_no_input_and_a_failed_write_is_told),
     };
-    return cmocka_run_group_tests(tests, generate, NULL);
+    return cmocka_run_group_tests(tests, generate, nullptr);
 }

@@ -12,7 +12,7 @@ static void add(struct history *history, struct sample sample, double busy) {
     *whole = sample;
     whole->row_count = 1;
     whole->rows[0] = (struct row){ROW_ENTRY, 0, {busy, 10, 2, 16}, ""};
-    history_add_sample(history, whole, (struct legend){LIST("sweep"), NULL});
+    history_add_sample(history, whole, (struct legend){LIST("sweep"), nullptr});
     test_free(whole);
 }
 
@@ -34,11 +34,11 @@ static json_t *finish(struct history *history) {
 }
 
 static size_t size_of(const json_t *json) {
-    return json_dumpb(json, NULL, 0, JSON_COMPACT);
+    return json_dumpb(json, nullptr, 0, JSON_COMPACT);
 }
 
 TEST(time_and_readings_add_up) {
-    struct history *history = history_open(NULL, NULL);
+    struct history *history = history_open(nullptr, nullptr);
     add(history,
         (struct sample){0, 1, 0.125, .celsius = 80, .hertz = 3e9, .joules = 30, .ranks = 2}, 0.75);
     add(history,
@@ -66,7 +66,7 @@ TEST(time_and_readings_add_up) {
 }
 
 TEST(a_year_makes_no_larger_a_report_and_keeps_rare_events) {
-    struct history *history = history_open(NULL, NULL);
+    struct history *history = history_open(nullptr, nullptr);
     enum { HOURS = 8760 };
     for (int hour = 0; hour < HOURS; hour++) {
         run_plainly(history, 0, 3600.0 * hour, 3600.0 * (hour + 1));
@@ -84,7 +84,7 @@ TEST(a_year_makes_no_larger_a_report_and_keeps_rare_events) {
 }
 
 TEST(many_ranks_share_rows) {
-    struct history *history = history_open(NULL, NULL);
+    struct history *history = history_open(nullptr, nullptr);
     for (int process = 0; process < 3000; process++)
         run_plainly(history, process, 0, 0.01);
     assert_in_range(size_of(kept(history_brief(history))), 1, 2000);
@@ -94,7 +94,7 @@ TEST(many_ranks_share_rows) {
     assert_near(number(report, "timeline/busy_percent/749/0"), 50, 0);
 
     struct traffic traffic;
-    traffic_open(&traffic, NULL);
+    traffic_open(&traffic, nullptr);
     traffic_add(&traffic, 1, 63, 5);
     traffic_add(&traffic, 2, 60, 6);
     traffic_add(&traffic, 200, 0, 7);
@@ -106,7 +106,7 @@ TEST(many_ranks_share_rows) {
 }
 
 TEST(each_failure_undoes_only_its_own_time) {
-    struct history *history = history_open(NULL, NULL);
+    struct history *history = history_open(nullptr, nullptr);
     run_plainly(history, 0, 0, 10);
     const json_t *checkpoint = kept(history_brief(history));
     run_plainly(history, 0, 10, 14);
@@ -126,7 +126,7 @@ TEST(each_failure_undoes_only_its_own_time) {
 }
 
 TEST(a_checkpoint_makes_up_for_an_old_or_missing_file) {
-    struct history *history = history_open(NULL, NULL);
+    struct history *history = history_open(nullptr, nullptr);
     run_plainly(history, 0, 0, 2);
     happen(history, "balance", 1, 0);
     const json_t *old = kept(json_deep_copy(kept(history_whole(history))));
@@ -135,7 +135,7 @@ TEST(a_checkpoint_makes_up_for_an_old_or_missing_file) {
     const json_t *checkpoint = kept(history_brief(history));
     history_close(history);
     for (int missing = 0; missing < 2; missing++) {
-        const json_t *report = finish(history_open(missing ? NULL : old, checkpoint));
+        const json_t *report = finish(history_open(missing ? nullptr : old, checkpoint));
         assert_near(number(report, "entries/sweep/seconds"), 3, 1e-9);
         assert_int_equal(json_array_size(dig(report, "events")), 2);
         assert_near(field_real(report, "details_from"), missing ? 6 : 0, 0);
@@ -150,5 +150,5 @@ int main(void) {
         cmocka_unit_test(each_failure_undoes_only_its_own_time),
         cmocka_unit_test(a_checkpoint_makes_up_for_an_old_or_missing_file),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

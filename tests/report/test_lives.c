@@ -50,7 +50,7 @@ static size_t count_in_trace(const char *name) {
 
 TEST(one_report_covers_a_kill_a_mask_and_a_resize) {
     struct job *job = start_with("--tern-checkpoint=1000");
-    assert_succeeded(job_command(job, "checkpoint", NULL));
+    assert_succeeded(job_command(job, "checkpoint", nullptr));
     job_await_ready(job);
     /* Samples from before the checkpoint may be in the next report, but not in the one after. */
     await_more_in_report(job);
@@ -93,7 +93,7 @@ TEST(a_stopped_job_has_a_report_which_its_restart_continues) {
     struct job *job = start_with(text_of("--tern-checkpoint-dir=%s", saved));
     await_more_in_report(job);
     assert_string_equal(field_text(load(report_path), "state"), "running");
-    assert_succeeded(job_command(job, "stop", NULL));
+    assert_succeeded(job_command(job, "stop", nullptr));
     (void)job_finish(job);
     let_end();
     /* The second restart is as on another host, which lacks the file. */
@@ -104,7 +104,7 @@ TEST(a_stopped_job_has_a_report_which_its_restart_continues) {
         const json_t *report = load(report_path);
         assert_near(number(report, "entries/cell_create/calls"), CELLS, 0);
         assert_near(number(report, "entries/cell_finish/calls"), 1, 0);
-        assert_int_equal(dig(report, "details_from") != NULL, lost);
+        assert_int_equal(dig(report, "details_from") != nullptr, lost);
     }
 }
 
@@ -134,5 +134,5 @@ int main(void) {
         JOB_TEST(a_stopped_job_has_a_report_which_its_restart_continues),
         JOB_TEST(watch_follows_a_simulated_job_to_its_end),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,7 +20,7 @@ static const struct outcome *browse(const char *page) {
                          "--no-first-run", "--disable-background-networking",
                          "--disable-component-update", "--disable-sync", "--dump-dom",
                          text_of("--user-data-dir=%s", scratch_folder()),
-                         text_of("file://%s", page), geteuid() ? NULL : "--no-sandbox"));
+                         text_of("file://%s", page), geteuid() ? nullptr : "--no-sandbox"));
     assert_succeeded(o);
     assert_printed(o, "&lt;img src=x onerror='alert(1)'&gt; &amp; \"so\"");
     for (const char *const *tag = LIST("<img", "<script", "<link", "href=", "nan", "url("); *tag;
@@ -32,7 +32,7 @@ static const struct outcome *browse(const char *page) {
 static void assert_headings(const struct outcome *o, const char *const *headings) {
     const char *at = o->out;
     for (; *headings && at; headings++)
-        check_outcome(o, (at = strstr(at, text_of("<h2>%s", *headings))) != NULL, "next, %s",
+        check_outcome(o, (at = strstr(at, text_of("<h2>%s", *headings))) != nullptr, "next, %s",
                       *headings);
 }
 
@@ -52,7 +52,7 @@ TEST(a_run_on_two_ranks) {
 TEST(a_thousand_ranks) {
     const char *report = new_path("report.json");
     assert_succeeded(RUN(.program = "report-generate", .args = LIST("1000", report)));
-    const char *page = draw(report, NULL);
+    const char *page = draw(report, nullptr);
     assert_in_range(strlen(read_text(page)), 1, 1 << 20);
     const struct outcome *o = browse(page);
     assert_headings(o, LIST("Findings", "Utilisation", "Busy time", "Imbalance", "Temperature",
@@ -67,5 +67,5 @@ int main(void) {
         cmocka_unit_test(a_run_on_two_ranks),
         cmocka_unit_test(a_thousand_ranks),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -83,5 +83,5 @@ int main(void) {
         cmocka_unit_test(a_failed_job_leaves_its_report),
         cmocka_unit_test(a_path_that_cannot_be_written_is_refused_before_the_start),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

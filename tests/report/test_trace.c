@@ -28,7 +28,7 @@ static const json_t *slice_around(const json_t *flow) {
             return slice;
     }
     fail_msg("flow %lld lies in no slice", field_whole(flow, "id"));
-    return NULL;
+    return nullptr;
 }
 
 static const char *name_of(const json_t *slice) {
@@ -37,7 +37,7 @@ static const char *name_of(const json_t *slice) {
 }
 
 static long index_of(const json_t *slice) {
-    return strtol(field_text(dig(slice, "args"), "object") + strlen("cell["), NULL, 10);
+    return strtol(field_text(dig(slice, "args"), "object") + strlen("cell["), nullptr, 10);
 }
 
 /* Counts flows by their ends, and by how far round the ring they go. */
@@ -120,5 +120,5 @@ int main(void) {
         cmocka_unit_test(every_handler_has_the_flow_that_set_it_off),
         cmocka_unit_test(the_trace_stops_at_its_limit_and_the_job_does_not),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

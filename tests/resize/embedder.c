@@ -31,19 +31,16 @@ static void post_work(struct post *post) {
     tern_allreduce(post_decide, TERN_MAX, &(int){!access(end, F_OK)});
 }
 
-static void post_decide(struct post *post, const int *over) {
-    (void)post;
+static void post_decide(struct post *, const int *over) {
     if (!*over)
         tern_step(post_work);
 }
 
-static void create(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void create(int, char **) {
     posts = tern_create_signal(post_join, tern_each_rank());
 }
 
-static void work(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void work(int, char **) {
     tern_signal(post_work, tern_all(posts));
 }
 

@@ -25,7 +25,7 @@ static struct {
 
 static long setting(const char *name, long otherwise) {
     const char *text = getenv(name);
-    return text ? strtol(text, NULL, 10) : otherwise;
+    return text ? strtol(text, nullptr, 10) : otherwise;
 }
 
 static size_t below(size_t limit) {
@@ -90,7 +90,7 @@ static void make_a_change(struct job *job) {
 static const struct outcome *run_changed(enum app_name app) {
     static const char *const intervals[] = {"0.01", "0.1", "auto"};
     static const char *const strategies[] = {"none", "greedy", "diffuse", "auto"};
-    const char *command[16] = {0};
+    const char *command[16] = {};
     size_t count = 0;
     for (const char *const *word = app_commands[app]; *word; word++)
         command[count++] = *word;
@@ -98,9 +98,10 @@ static const struct outcome *run_changed(enum app_name app) {
     command[count] = text_of("--tern-lb=%s", strategies[below(4)]);
     struct job *job =
         START(.ranks = 3, .command = command,
-              .env = campaign.on_hosts ? NULL : LIST("OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm"),
+              .env =
+                  campaign.on_hosts ? nullptr : LIST("OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm"),
               .options =
-                  campaign.on_hosts ? LIST("--hosts", (HOST_1 "," HOST_2 "," HOST_3)) : NULL);
+                  campaign.on_hosts ? LIST("--hosts", (HOST_1 "," HOST_2 "," HOST_3)) : nullptr);
     while (is_running(job))
         make_a_change(job);
     const struct outcome *outcome = job_finish(job);
@@ -115,7 +116,7 @@ static void check_app(enum app_name app) {
         checksums[app] = printed_value(
             RUN(.program = app_commands[app][0], .args = app_commands[app] + 1, .ranks = 2),
             "checksum: ");
-        series[app] = app <= AMR ? read_text("series") : NULL;
+        series[app] = app <= AMR ? read_text("series") : nullptr;
     }
     unlink("series");
     const struct outcome *outcome = run_changed(app);
@@ -137,7 +138,7 @@ static void run_campaign(const enum app_name *apps, size_t count) {
         assert_true(job < MOST_JOBS);
         check_app(wanted ? (enum app_name)(job % APPS) : apps[job % count]);
     }
-    FILE *log = getenv("LOG") ? fopen(getenv("LOG"), "a") : NULL;
+    FILE *log = getenv("LOG") ? fopen(getenv("LOG"), "a") : nullptr;
     fprintf(log ? log : stdout, "on %s: %ld masks, %ld resizes, %ld drains and %ld kills\n",
             campaign.on_hosts ? "three hosts" : "one host", done[MASK], done[RESIZE], done[DRAIN],
             done[KILL]);
@@ -145,13 +146,11 @@ static void run_campaign(const enum app_name *apps, size_t count) {
         fclose(log);
 }
 
-static void on_one_host(void **state) {
-    (void)state;
+static void on_one_host(void **) {
     run_campaign((const enum app_name[]){AMR, QUEENS, MESH}, 3);
 }
 
-static void on_three_hosts(void **state) {
-    (void)state;
+static void on_three_hosts(void **) {
     campaign.on_hosts = true;
     run_campaign((const enum app_name[]){PIC, STENCIL}, 2);
 }

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void a_drained_host_can_be_switched_off(void **state) {
-    (void)state;
+static void a_drained_host_can_be_switched_off(void **) {
     struct job *job = SUBJECT(.ranks = 3, .command = LIST("--tern-checkpoint=off"),
                               .options = LIST("--hosts", (HOST_1 ":2," HOST_2), "--spares", HOST_3,
                                               "--no-standby"));
@@ -26,8 +25,7 @@ static void a_drained_host_can_be_switched_off(void **state) {
     assert_outcome(outcome, !strstr(outcome->err, HOST_1));
 }
 
-static void a_job_grows_onto_new_hosts_and_leaves_all_old_ones(void **state) {
-    (void)state;
+static void a_job_grows_onto_new_hosts_and_leaves_all_old_ones(void **) {
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby", "--hosts", HOST_1));
     await_progress(job);
     assert_change_refused(job, "resize", LIST("2", "--hosts", (HOST_1 ",10.77.0.9")),
@@ -47,8 +45,7 @@ static void a_job_grows_onto_new_hosts_and_leaves_all_old_ones(void **state) {
     assert_true(host_is_clean(HOST_3));
 }
 
-static void a_host_without_room_is_refused(void **state) {
-    (void)state;
+static void a_host_without_room_is_refused(void **) {
     struct job *job =
         START(.ranks = 2, .options = LIST("--hosts", (HOST_1 "," HOST_2), "--no-standby"),
               .command =

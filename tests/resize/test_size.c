@@ -8,8 +8,7 @@
 
 enum { LAUNCH_MICROSECONDS = 700000 };
 
-static void processes_end_and_start(void **state) {
-    (void)state;
+static void processes_end_and_start(void **) {
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
                               .command = LIST("--tern-checkpoint=off", "--tern-lb=none"));
     await_progress(job);
@@ -37,8 +36,7 @@ static void processes_end_and_start(void **state) {
 }
 
 /* The status makes sure that each has been taken before the next is sent. */
-static void requests_take_turns_whatever_their_clients_do(void **state) {
-    (void)state;
+static void requests_take_turns_whatever_their_clients_do(void **) {
     struct job *job = SUBJECT(.ranks = 2, .options = LIST("--no-standby"));
     await_progress(job);
     subject_block(job);
@@ -53,8 +51,7 @@ static void requests_take_turns_whatever_their_clients_do(void **state) {
     assert_complained(subject_finish(job), "ranks: 3\n");
 }
 
-static void a_crash_in_mid_resize_is_recovered(void **state) {
-    (void)state;
+static void a_crash_in_mid_resize_is_recovered(void **) {
     struct job *job = SUBJECT(.ranks = 2);
     job_await_ready(job);
     subject_block(job);
@@ -68,8 +65,7 @@ static void a_crash_in_mid_resize_is_recovered(void **state) {
 }
 
 /* With checkpoints off, no slot has pages when the resize comes. */
-static void a_large_state_is_handed_over_from_new_slots(void **state) {
-    (void)state;
+static void a_large_state_is_handed_over_from_new_slots(void **) {
     struct job *job = SUBJECT(.ranks = 2, .env = LIST("HEAVY=1"), .options = LIST("--no-standby"),
                               .command = LIST("--tern-checkpoint=off"));
     await_progress(job);
@@ -84,7 +80,7 @@ static struct job *restart_and_take_the_directory_away(void) {
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
                               .command = LIST("--tern-checkpoint-dir", saved));
     await_progress(job);
-    assert_succeeded(job_command(job, "stop", NULL));
+    assert_succeeded(job_command(job, "stop", nullptr));
     subject_ended(job, 128 + SIGTERM);
     job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"),
                   .command = LIST("--tern-restart", saved, "--tern-checkpoint=off"));
@@ -93,8 +89,7 @@ static struct job *restart_and_take_the_directory_away(void) {
     return job;
 }
 
-static void a_job_outlives_the_directory_that_it_restarted_from(void **state) {
-    (void)state;
+static void a_job_outlives_the_directory_that_it_restarted_from(void **) {
     struct job *job = restart_and_take_the_directory_away();
     change(job, "resize", LIST("2"));
     job_signal(job, "ranks", 1, SIGKILL);
@@ -105,8 +100,7 @@ static void a_job_outlives_the_directory_that_it_restarted_from(void **state) {
     assert_outcome(outcome, !count_lines_starting(outcome->err, "started"));
 }
 
-static void a_job_that_has_lost_its_only_checkpoint_does_not_begin_anew(void **state) {
-    (void)state;
+static void a_job_that_has_lost_its_only_checkpoint_does_not_begin_anew(void **) {
     struct job *job = restart_and_take_the_directory_away();
     job_signal(job, "ranks", 0, SIGKILL);
     const struct outcome *outcome = subject_ended(job, 1);
@@ -116,8 +110,7 @@ static void a_job_that_has_lost_its_only_checkpoint_does_not_begin_anew(void **s
 
 /* The blocked handler is on the second rank, so the root orders the pause before it hears of the
  * exit. */
-static void an_exit_that_meets_the_handover_holds(void **state) {
-    (void)state;
+static void an_exit_that_meets_the_handover_holds(void **) {
     struct job *job =
         SUBJECT(.ranks = 2, .env = LIST("OBEYS_LAST=1"), .options = LIST("--no-standby"),
                 .command = LIST("--tern-checkpoint=off", "--tern-lb=none"));
@@ -131,8 +124,7 @@ static void an_exit_that_meets_the_handover_holds(void **state) {
     subject_ended(job, 7);
 }
 
-static void a_program_states_limits_and_asks_for_a_size(void **state) {
-    (void)state;
+static void a_program_states_limits_and_asks_for_a_size(void **) {
     struct job *job =
         SUBJECT(.ranks = 2, .env = LIST("LIMITED=1"), .options = LIST("--no-standby"));
     await_progress(job);
@@ -151,8 +143,7 @@ static void a_program_states_limits_and_asks_for_a_size(void **state) {
                    "tern: ", LIST("2 to 4 ranks", "started on 1"));
 }
 
-static void a_scheduled_job_only_shows_its_wish(void **state) {
-    (void)state;
+static void a_scheduled_job_only_shows_its_wish(void **) {
     struct job *job =
         SUBJECT(.ranks = 1, .options = LIST("--scheduled", "--no-standby", "--max-ranks", "2"));
     subject_order("wish");
@@ -174,5 +165,5 @@ int main(void) {
         JOB_TEST(a_program_states_limits_and_asks_for_a_size),
         JOB_TEST(a_scheduled_job_only_shows_its_wish),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

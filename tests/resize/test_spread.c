@@ -28,13 +28,12 @@ static struct layout some_layout(uint64_t *random) {
     return l;
 }
 
-static void loads_are_even_and_as_few_as_can_be_leave_their_host(void **state) {
-    (void)state;
+static void loads_are_even_and_as_few_as_can_be_leave_their_host(void **) {
     for (uint64_t seed = 0, random = 1; seed < 3000; seed++) {
         struct layout l = some_layout(&random);
         spread_parts(l.parts, l.count, l.hosts, l.ranks);
-        double all = 0, stayed = 0, could_stay = 0, got[MOST] = {0}, had[MOST] = {0},
-               quota[MOST] = {0};
+        double all = 0, stayed = 0, could_stay = 0, got[MOST] = {}, had[MOST] = {},
+               quota[MOST] = {};
         for (struct spread_part *part = l.parts; part < l.parts + l.count; part++) {
             assert_true(part->shares.count > 0);
             double from = 0;
@@ -58,8 +57,7 @@ static void loads_are_even_and_as_few_as_can_be_leave_their_host(void **state) {
     }
 }
 
-static void parts_that_fit_the_ranks_go_back_whole(void **state) {
-    (void)state;
+static void parts_that_fit_the_ranks_go_back_whole(void **) {
     struct spread_part parts[] = {
         {.load = 9, .host = 0, .own = true}, {.load = 1, .host = 0}, {.host = SPREAD_ON_DISK}};
     spread_parts(parts, 3, (const int[]){0, 1, 2}, 3);
@@ -74,5 +72,5 @@ int main(void) {
         cmocka_unit_test(loads_are_even_and_as_few_as_can_be_leave_their_host),
         cmocka_unit_test(parts_that_fit_the_ranks_go_back_whole),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -73,5 +73,5 @@ void subject_resume(const char *directory, long long steps) {
     assert_succeeded(outcome);
     const char *line = strstr(outcome->err, "steps: ");
     assert_outcome(outcome, !strstr(outcome->err, "started"));
-    assert_outcome(outcome, line && strtoll(line + strlen("steps: "), NULL, 10) >= steps);
+    assert_outcome(outcome, line && strtoll(line + strlen("steps: "), nullptr, 10) >= steps);
 }

@@ -23,7 +23,7 @@ static int folder = -1;
 
 struct cell {
     int64_t step, value;
-    unsigned char *ballast; /* or NULL */
+    unsigned char *ballast; /* or nullptr */
 };
 
 #define CELL_ENTRIES(X)  \
@@ -86,11 +86,11 @@ static void cell_decide(struct cell *cell, const int64_t *end) {
 
 static void act(const char *action, char **words) {
     if (!strcmp(action, "exit"))
-        tern_exit((int)strtol(*words, NULL, 10));
+        tern_exit((int)strtol(*words, nullptr, 10));
     else if (!strcmp(action, "fail"))
         tern_fail("failed on purpose");
     else if (!strcmp(action, "raise"))
-        raise((int)strtol(*words, NULL, 10));
+        raise((int)strtol(*words, nullptr, 10));
     else if (!strcmp(action, "getenv"))
         printf("[%s]\n", getenv(*words) ? getenv(*words) : "");
     else
@@ -120,9 +120,9 @@ int main(int argc, char **argv) {
     if (agent && symlinkat(agent, folder, "agent") && !exists("."))
         return EXIT_FAILURE;
     const struct sigaction noting = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGUSR1, &noting, NULL);
-    sigaction(SIGUSR2, &noting, NULL);
+    sigaction(SIGUSR1, &noting, nullptr);
+    sigaction(SIGUSR2, &noting, nullptr);
     const int status = tern_main(argc, argv, start);
-    return argc > 2 && !strcmp(argv[argc - 2], "return") ? (int)strtol(argv[argc - 1], NULL, 10)
+    return argc > 2 && !strcmp(argv[argc - 2], "return") ? (int)strtol(argv[argc - 1], nullptr, 10)
                                                          : status;
 }

@@ -40,7 +40,7 @@ static void set_job_environment(const struct job_plan *plan) {
         putenv(keep(strdup(*setting)));
 }
 
-static _Noreturn void become_job(const struct job_plan *plan, const char *const *words) {
+[[noreturn]] static void become_job(const struct job_plan *plan, const char *const *words) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGHUP, SIG_DFL);
     if (dup2(open(current.out, O_WRONLY | O_APPEND | O_CLOEXEC), STDOUT_FILENO) >= 0 &&
@@ -62,16 +62,16 @@ struct job *job_start(const struct job_plan *plan) {
                            .command = "",
                            .out = plan->out ? plan->out : scratch_file("out", ""),
                            .err = scratch_file("err", "")};
-    const char *words[MOST_WORDS + 1] = {0}, *program = *plan->command;
+    const char *words[MOST_WORDS + 1] = {}, *program = *plan->command;
     size_t count = 0;
     add(words, &count, plan->unsupervised ? LIST(MPIEXEC) : LIST("tern", "run"));
     add(words, &count, LIST("-n", text_of("%d", plan->ranks)));
-    add(words, &count, plan->name || plan->unsupervised ? NULL : LIST("--job", name));
-    add(words, &count, on_hosts ? LIST("--rsh", host_rsh()) : NULL);
+    add(words, &count, plan->name || plan->unsupervised ? nullptr : LIST("--job", name));
+    add(words, &count, on_hosts ? LIST("--rsh", host_rsh()) : nullptr);
     add(words, &count, plan->options);
     add(words, &count, LIST(strchr(program, '/') ? program : text_of(BIN_DIR "/%s", program)));
     add(words, &count, plan->command + 1);
-    add(words, &count, plan->unsupervised ? LIST("--tern-job", current.name) : NULL);
+    add(words, &count, plan->unsupervised ? LIST("--tern-job", current.name) : nullptr);
     for (size_t i = 0; i < count; i++)
         current.command = text_of("%s %s", current.command, words[i]);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that whatever the job leaves running is seen here */
@@ -91,7 +91,7 @@ const struct outcome *job_command(const struct job *job, const char *verb,
 }
 
 const json_t *job_status(struct job *job) {
-    json_t *status = json_loads(job_command(job, "status", LIST("--json"))->out, 0, NULL);
+    json_t *status = json_loads(job_command(job, "status", LIST("--json"))->out, 0, nullptr);
     if (status) {
         json_decref(job->status);
         job->status = status;
@@ -165,7 +165,7 @@ void job_await_ready(struct job *job) {
 /* On namespace hosts, their own first processes are among the children. */
 static bool all_children_gone(void) {
     pid_t reaped;
-    while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
+    while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0)
         continue;
     return reaped < 0 || on_hosts;
 }
@@ -202,8 +202,7 @@ const char *job_home(const char *name) {
     return text_of("/dev/shm/tern-user-%u/%s", geteuid(), name);
 }
 
-int job_teardown(void **state) {
-    (void)state;
+int job_teardown(void **) {
     if (current.pid) {
         kill(current.pid, current.unsupervised ? SIGTERM : SIGKILL);
         job_finish(&current);
@@ -217,17 +216,17 @@ const char *host_rsh(void) {
 
 bool host_is_clean(const char *host) {
     const char *pid = read_text(text_of("%s/%s", getenv("TMPDIR"), host));
-    return !path_exists(text_of("/proc/%ld/root%s", strtol(pid, NULL, 10), job_home("")));
+    return !path_exists(text_of("/proc/%ld/root%s", strtol(pid, nullptr, 10), job_home("")));
 }
 
 static void run_inside(void **state) {
-    const char *self = keep(realpath("/proc/self/exe", NULL));
+    const char *self = keep(realpath("/proc/self/exe", nullptr));
     RUN(.program = "/bin/true", .shm_size = "64k"); /* skips the test if need be */
-    const char *words[MOST_WORDS + 1] = {0};
+    const char *words[MOST_WORDS + 1] = {};
     size_t count = 0;
     add(words, &count,
         LIST("unshare", "--net", "--mount", "--pid", "--mount-proc", "--kill-child",
-             geteuid() ? "--map-root-user" : NULL));
+             geteuid() ? "--map-root-user" : nullptr));
     /* An ordinary user is root in there, and would meet the real root's jobs in /dev/shm. */
     const char *isolate = SOURCE_DIR "/tests/support/isolate";
     add(words, &count, LIST(isolate, "shm", "50%", isolate, "network", self, *state));
@@ -238,11 +237,11 @@ int job_test_on_hosts(int argc, char **argv, const struct CMUnitTest *tests, siz
     on_hosts = argc > 1;
     if (on_hosts) {
         cmocka_set_test_filter(argv[1]);
-        return _cmocka_run_group_tests("inside", tests, count, NULL, NULL);
+        return _cmocka_run_group_tests("inside", tests, count, nullptr, nullptr);
     }
     struct CMUnitTest *outer = keep(calloc(count, sizeof *outer));
     for (size_t i = 0; i < count; i++)
         outer[i] = (struct CMUnitTest){
             .name = tests[i].name, .test_func = run_inside, .initial_state = (void *)tests[i].name};
-    return _cmocka_run_group_tests("hosts", outer, count, NULL, NULL);
+    return _cmocka_run_group_tests("hosts", outer, count, nullptr, nullptr);
 }

@@ -56,7 +56,7 @@ int job_request(const struct job *job, const char *kind, const char *fields);
 const char *next_line_on(int descriptor);
 const char *answer_on(int descriptor);
 
-/* Returns NULL where the job doesn't answer. The last answer stays in job->status. */
+/* Returns nullptr where the job doesn't answer. The last answer stays in job->status. */
 const json_t *job_status(struct job *job);
 
 /* Of job->status. A flag counts as 0 or 1. */

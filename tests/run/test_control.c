@@ -14,14 +14,13 @@ enum { NOBODY = 65534 };
 
 static const char STATUS[] = "{\"is\":\"status\",\"protocol\":1}\n";
 
-static void status_tells_of_the_job(void **state) {
-    (void)state;
+static void status_tells_of_the_job(void **) {
     const char *name = text_of("named.%d", getpid());
     struct job *job =
         SUBJECT(.name = name, .command = LIST("--tern-checkpoint=off", "--tern-job", name));
     job_await(job, "step", 1);
     assert_string_equal(job_text(job, "against"), "nothing");
-    assert_printed(job_command(job, "checkpoint", NULL), "is complete, in memory");
+    assert_printed(job_command(job, "checkpoint", nullptr), "is complete, in memory");
     assert_non_null(job_status(job));
     assert_string_equal(job_text(job, "job"), name);
     assert_string_equal(job_text(job, "against"), "process");
@@ -33,7 +32,7 @@ static void status_tells_of_the_job(void **state) {
     assert_false(json_unpack((json_t *)job_item(job, "ranks", 1), "{si si ss sb si}", "rank", &rank,
                              "pid", &pid, "host", &host, "active", &active, "objects", &objects));
     assert_true(rank == 1 && active);
-    const struct outcome *summary = job_command(job, "status", NULL);
+    const struct outcome *summary = job_command(job, "status", nullptr);
     assert_printed(summary, "against the loss of processes");
     assert_printed(summary, text_of(" %d ", pid));
 
@@ -42,11 +41,10 @@ static void status_tells_of_the_job(void **state) {
                    "tern: ", LIST("already running"));
     assert_non_null(job_status(job));
     subject_finish(job);
-    assert_refused(job_command(job, "status", NULL), "tern: ", LIST("no job named"));
+    assert_refused(job_command(job, "status", nullptr), "tern: ", LIST("no job named"));
 }
 
-static void default_name_comes_from_the_program(void **state) {
-    (void)state;
+static void default_name_comes_from_the_program(void **) {
     const char *program = text_of("%s/-a b;%d", scratch_folder(), getpid());
     assert_int_equal(symlink(BIN_DIR "/run-subject", program), 0);
     struct job *job =
@@ -55,8 +53,7 @@ static void default_name_comes_from_the_program(void **state) {
     subject_finish(job);
 }
 
-static void checkpoint_request_outlasts_a_recovery(void **state) {
-    (void)state;
+static void checkpoint_request_outlasts_a_recovery(void **) {
     struct job *job = SUBJECT(.ranks = 2);
     job_await_ready(job);
     subject_block(job);
@@ -69,8 +66,7 @@ static void checkpoint_request_outlasts_a_recovery(void **state) {
     subject_finish(job);
 }
 
-static void bad_clients_hold_nothing_up(void **state) {
-    (void)state;
+static void bad_clients_hold_nothing_up(void **) {
     struct job *job = SUBJECT(.ranks = 2);
     job_await_ready(job);
     int stalled[200];
@@ -96,7 +92,7 @@ static bool is_private(const char *folder) {
 }
 
 /* Starts inside the job's folder, so that only the check of the peer stands in its way. */
-static _Noreturn void act_as_nobody(const char *folder) {
+[[noreturn]] static void act_as_nobody(const char *folder) {
     if (chdir(folder) || setuid(NOBODY))
         _exit(1);
     const int descriptor = socket_at("control", false);
@@ -108,8 +104,7 @@ static _Noreturn void act_as_nobody(const char *folder) {
     _exit(0);
 }
 
-static void another_user_is_refused_both_ways(void **state) {
-    (void)state;
+static void another_user_is_refused_both_ways(void **) {
     if (geteuid() != 0)
         skip();
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"));
@@ -124,15 +119,14 @@ static void another_user_is_refused_both_ways(void **state) {
     int status = 0;
     waitpid(other, &status, WUNTRACED);
     assert_true(WIFSTOPPED(status));
-    const struct outcome *fooled = job_command(job, "status", NULL);
+    const struct outcome *fooled = job_command(job, "status", nullptr);
     kill(other, SIGKILL);
-    waitpid(other, NULL, 0);
+    waitpid(other, nullptr, 0);
     assert_refused(fooled, "tern: ", LIST("Permission denied"));
     subject_finish(job);
 }
 
-static void home_that_is_not_private_is_refused(void **state) {
-    (void)state;
+static void home_that_is_not_private_is_refused(void **) {
     for (const char *const *trap = LIST("mkdir -m 777", "ln -s /tmp"); *trap; trap++) {
         const char *line = text_of("%s /dev/shm/tern-user-0 && exec \"$0\" run -n 1 \"$1\"", *trap);
         assert_refused(RUN(.program = "/bin/sh", .shm_size = "1m",
@@ -150,5 +144,5 @@ int main(void) {
         JOB_TEST(another_user_is_refused_both_ways),
         JOB_TEST(home_that_is_not_private_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -16,13 +16,12 @@ static struct job *start_saving_to(const char *directory, const char *const *env
                               .command = LIST("--tern-checkpoint=off",
                                               text_of("--tern-checkpoint-dir=%s", directory)));
     job_await(job, "step", 1);
-    assert_printed(job_command(job, "checkpoint", NULL), directory);
+    assert_printed(job_command(job, "checkpoint", nullptr), directory);
     job_await(job, "step", job_number(job, "step") + 50);
     return job;
 }
 
-static void signals_end_a_job_or_reach_its_ranks(void **state) {
-    (void)state;
+static void signals_end_a_job_or_reach_its_ranks(void **) {
     static const int endings[] = {SIGINT, SIGHUP, SIGTERM};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         struct job *job = SUBJECT(.ranks = 2);
@@ -34,8 +33,7 @@ static void signals_end_a_job_or_reach_its_ranks(void **state) {
     }
 }
 
-static void sigterm_saves_a_fresh_checkpoint_however_long_it_takes(void **state) {
-    (void)state;
+static void sigterm_saves_a_fresh_checkpoint_however_long_it_takes(void **) {
     const char *directory = scratch_folder(), *mark = text_of("%s/slow", scratch_folder());
     struct job *job =
         start_saving_to(directory, LIST(("LD_PRELOAD=" SLOW_FSYNC), text_of("SLOW_MARK=%s", mark),
@@ -54,10 +52,9 @@ static void remove_checkpoints(const char *directory) {
         RUN(.program = "/usr/bin/find", .args = LIST(directory, "-mindepth", "1", "-delete")));
 }
 
-static void sigterm_to_every_process_saves_the_last_checkpoint(void **state) {
-    (void)state;
+static void sigterm_to_every_process_saves_the_last_checkpoint(void **) {
     const char *directory = scratch_folder();
-    struct job *job = start_saving_to(directory, NULL);
+    struct job *job = start_saving_to(directory, nullptr);
     remove_checkpoints(directory);
     job_signal(job, "ranks", 0, SIGTERM);
     job_signal(job, "ranks", 1, SIGTERM);
@@ -67,33 +64,30 @@ static void sigterm_to_every_process_saves_the_last_checkpoint(void **state) {
     subject_resume(directory, 2);
 }
 
-static void endless_handler_does_not_hold_up_a_stop(void **state) {
-    (void)state;
+static void endless_handler_does_not_hold_up_a_stop(void **) {
     const char *directory = scratch_folder();
-    struct job *job = start_saving_to(directory, NULL);
+    struct job *job = start_saving_to(directory, nullptr);
     remove_checkpoints(directory);
     subject_block(job);
-    assert_succeeded(job_command(job, "stop", NULL));
+    assert_succeeded(job_command(job, "stop", nullptr));
     assert_complained(subject_ended(job, TERMINATED), "saving the last one");
     subject_resume(directory, 2);
 }
 
-static void agent_saves_and_clears_up_after_a_killed_supervisor(void **state) {
-    (void)state;
+static void agent_saves_and_clears_up_after_a_killed_supervisor(void **) {
     const char *directory = scratch_folder();
-    struct job *job = start_saving_to(directory, NULL);
+    struct job *job = start_saving_to(directory, nullptr);
     remove_checkpoints(directory);
     kill(job->pid, SIGKILL);
     subject_ended(job, SIGNALLED + SIGKILL);
     subject_resume(directory, 2);
 }
 
-static void stop_needs_a_place_to_save(void **state) {
-    (void)state;
+static void stop_needs_a_place_to_save(void **) {
     const char *own = scratch_folder(), *other = text_of("%s/new folder", scratch_folder());
     struct job *job = SUBJECT(.ranks = 2);
     job_await(job, "step", 1);
-    assert_refused(job_command(job, "stop", NULL), "tern: ", LIST("--dir", "--discard"));
+    assert_refused(job_command(job, "stop", nullptr), "tern: ", LIST("--dir", "--discard"));
     assert_refused(job_command(job, "stop", LIST("--dir", "/dev/null/x")),
                    "tern: ", LIST("cannot use"));
     assert_printed(job_command(job, "stop", LIST("--dir", other)), other);
@@ -101,28 +95,27 @@ static void stop_needs_a_place_to_save(void **state) {
     subject_ended(job, TERMINATED);
     subject_resume(other, job_number(job, "step"));
 
-    job = start_saving_to(own, NULL);
+    job = start_saving_to(own, nullptr);
     assert_refused(job_command(job, "stop", LIST("--dir", other)), "tern: ", LIST("already holds"));
     remove_checkpoints(own);
     assert_int_equal(rmdir(own), 0);
-    assert_refused(job_command(job, "stop", NULL), "tern: ", LIST("cannot save", "goes on"));
+    assert_refused(job_command(job, "stop", nullptr), "tern: ", LIST("cannot save", "goes on"));
     job_await(job, "recoveries", 1);
     assert_succeeded(job_command(job, "stop", LIST("--discard")));
     subject_ended(job, TERMINATED);
 }
 
-static void a_recovery_ignores_what_others_add_to_the_restart_directory(void **state) {
-    (void)state;
+static void a_recovery_ignores_what_others_add_to_the_restart_directory(void **) {
     const char *shared = scratch_folder(), *later = scratch_folder();
-    struct job *job = start_saving_to(later, NULL);
-    assert_succeeded(job_command(job, "stop", NULL));
+    struct job *job = start_saving_to(later, nullptr);
+    assert_succeeded(job_command(job, "stop", nullptr));
     subject_ended(job, TERMINATED);
     assert_succeeded(RUN(.program = "/bin/cp", .args = LIST("-rT", later, shared)));
     job = SUBJECT(.command = LIST(text_of("--tern-restart=%s", later),
                                   text_of("--tern-checkpoint-dir=%s", later)));
     job_await(job, "step", 1);
     job_await(job, "step", job_number(job, "step") + 40);
-    assert_succeeded(job_command(job, "stop", NULL));
+    assert_succeeded(job_command(job, "stop", nullptr));
     const long long ahead = job_number(job, "step");
     subject_ended(job, TERMINATED);
 
@@ -134,12 +127,11 @@ static void a_recovery_ignores_what_others_add_to_the_restart_directory(void **s
     subject_order("end");
     subject_withdraw("block");
     const struct outcome *outcome = subject_ended(job, 0);
-    assert_outcome(outcome,
-                   strtoll(strstr(outcome->err, "steps: ") + strlen("steps: "), NULL, 10) < ahead);
+    assert_outcome(
+        outcome, strtoll(strstr(outcome->err, "steps: ") + strlen("steps: "), nullptr, 10) < ahead);
 }
 
-static void remains_are_cleared_by_the_next_command(void **state) {
-    (void)state;
+static void remains_are_cleared_by_the_next_command(void **) {
     const char *flash = scratch_folder();
     struct job *job = SUBJECT(.options = LIST("--store", flash, "--no-standby"));
     job_await(job, "protected", 1);
@@ -153,14 +145,13 @@ static void remains_are_cleared_by_the_next_command(void **state) {
         kill(child, SIGKILL);
     kill(job->pid, SIGKILL);
     job_finish(job);
-    assert_refused(job_command(job, "stop", NULL), "tern: ", LIST("no job named"));
+    assert_refused(job_command(job, "stop", nullptr), "tern: ", LIST("no job named"));
     assert_false(path_exists(job_home(job->name)));
     assert_false(path_exists(subject_agent_folder()));
     assert_int_equal(rmdir(flash), 0);
 }
 
-static void abandoned_segments_go_and_used_ones_stay(void **state) {
-    (void)state;
+static void abandoned_segments_go_and_used_ones_stay(void **) {
     struct job *job = SUBJECT(.ranks = 1, .options = LIST("--no-standby"));
     job_await(job, "step", 1);
     enum { KINDS = 2 };
@@ -184,8 +175,7 @@ static void abandoned_segments_go_and_used_ones_stay(void **state) {
         assert_false(path_exists(paths[i]));
 }
 
-static void closed_pipe_ends_the_job(void **state) {
-    (void)state;
+static void closed_pipe_ends_the_job(void **) {
     int ends[2];
     assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
     struct job *job = SUBJECT(.out = text_of("/proc/self/fd/%d", ends[1]));
@@ -210,5 +200,5 @@ int main(void) {
         JOB_TEST(abandoned_segments_go_and_used_ones_stay),
         JOB_TEST(closed_pipe_ends_the_job),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -29,8 +29,7 @@ static void kill_host(struct job *job, size_t index) {
             job_signal(job, "ranks", rank, SIGKILL);
 }
 
-static void spare_replaces_a_host_and_then_the_job_shrinks(void **state) {
-    (void)state;
+static void spare_replaces_a_host_and_then_the_job_shrinks(void **) {
     struct job *job =
         SUBJECT(.ranks = 3, .options = LIST("--hosts", (HOST_1 ":2," HOST_2), "--spares", HOST_3));
     await_protection_across_hosts(job);
@@ -63,8 +62,7 @@ static const char *rsh_with_a_wire(const char *wire) {
     return rsh;
 }
 
-static void cut_off_host_ends_its_own_ranks(void **state) {
-    (void)state;
+static void cut_off_host_ends_its_own_ranks(void **) {
     const char *wire = scratch_file("wire", "");
     struct job *job =
         SUBJECT(.ranks = 3, .options = LIST("--hosts", (HOST_1 "," HOST_2 "," HOST_3), "--timeout",
@@ -82,14 +80,13 @@ static void cut_off_host_ends_its_own_ranks(void **state) {
     assert_complained(subject_finish(job), "host " HOST_2 " is lost (it doesn't answer)");
 }
 
-static void buddies_copies_complete_a_save(void **state) {
-    (void)state;
+static void buddies_copies_complete_a_save(void **) {
     const char *directory = scratch_folder();
     struct job *job = SUBJECT(.options = LIST("--hosts", (HOST_1 "," HOST_2), "--no-standby"),
                               .command = LIST("--tern-checkpoint=off",
                                               text_of("--tern-checkpoint-dir=%s", directory)));
     job_await(job, "step", 1);
-    assert_succeeded(job_command(job, "checkpoint", NULL));
+    assert_succeeded(job_command(job, "checkpoint", nullptr));
     assert_succeeded(
         RUN(.program = "/usr/bin/find", .args = LIST(directory, "-mindepth", "1", "-delete")));
     subject_block(job);
@@ -101,8 +98,7 @@ static void buddies_copies_complete_a_save(void **state) {
     subject_resume(directory, 2);
 }
 
-static void output_arrives_whole_past_a_stalled_reader(void **state) {
-    (void)state;
+static void output_arrives_whole_past_a_stalled_reader(void **) {
     int ends[2];
     assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
     struct job *job = SUBJECT(.options = LIST("--hosts", (HOST_1 "," HOST_2), "--timeout", "0.7"),
@@ -127,17 +123,16 @@ static void output_arrives_whole_past_a_stalled_reader(void **state) {
 }
 
 /* Shared memory has room, but the host says that it has none. */
-static void checkpoint_waits_for_free_memory(void **state) {
-    (void)state;
+static void checkpoint_waits_for_free_memory(void **) {
     const char *fake = text_of("%s/meminfo", scratch_folder());
     FILE *file = fopen(fake, "w");
     assert_true(file && fputs("MemAvailable: 1 kB\n", file) >= 0 && !fclose(file));
     struct job *job = SUBJECT(.command = LIST("--tern-checkpoint=off"));
     job_await(job, "step", 1);
-    assert_int_equal(mount(fake, "/proc/meminfo", NULL, MS_BIND, NULL), 0);
-    assert_refused(job_command(job, "checkpoint", NULL), "tern: ", LIST("too little memory"));
+    assert_int_equal(mount(fake, "/proc/meminfo", nullptr, MS_BIND, nullptr), 0);
+    assert_refused(job_command(job, "checkpoint", nullptr), "tern: ", LIST("too little memory"));
     assert_int_equal(umount2("/proc/meminfo", MNT_DETACH), 0);
-    assert_succeeded(job_command(job, "checkpoint", NULL));
+    assert_succeeded(job_command(job, "checkpoint", nullptr));
     subject_finish(job);
 }
 

@@ -17,8 +17,7 @@ static const char *launcher_that(const char *body) {
                   text_of("[ \"$1\" = --version ] && exec '" MPIEXEC "' \"$1\"\n%s", body));
 }
 
-static void bad_command_lines_are_refused(void **state) {
-    (void)state;
+static void bad_command_lines_are_refused(void **) {
     const char *mark = text_of("%s/mark", scratch_folder());
     const char *hostile = text_of("a;touch %s", mark);
     const struct {
@@ -53,8 +52,7 @@ static void bad_command_lines_are_refused(void **state) {
                    "tern: ", LIST("cannot find", "/no/such"));
 }
 
-static void arguments_stay_text(void **state) {
-    (void)state;
+static void arguments_stay_text(void **) {
     const struct outcome *outcome = subject_ended(
         SUBJECT(.ranks = 3, .options = LIST("--hosts", " LocalHost : 3\r\n"),
                 .command = LIST("echo", ":", "it's $(id) `id`", "", "--mca", "\xff\n")),
@@ -63,16 +61,14 @@ static void arguments_stay_text(void **state) {
     assert_string_equal(outcome->err, "started\n");
 }
 
-static void users_mpi_settings_win(void **state) {
-    (void)state;
+static void users_mpi_settings_win(void **) {
     struct job *job =
         SUBJECT(.options = LIST("--no-standby"), .env = LIST("OMPI_MCA_btl=vader,self"),
                 .command = LIST("getenv", "OMPI_MCA_btl"));
     assert_printed(subject_ended(job, 0), "[vader,self]");
 }
 
-static void programs_own_errors_are_not_retried(void **state) {
-    (void)state;
+static void programs_own_errors_are_not_retried(void **) {
     assert_string_equal(subject_ended(SUBJECT(.command = LIST("exit", "42")), 42)->err,
                         "started\n");
     assert_string_equal(subject_ended(SUBJECT(.command = LIST("fail")), 1)->err,
@@ -81,8 +77,7 @@ static void programs_own_errors_are_not_retried(void **state) {
                         "started\n");
 }
 
-static void tern_flags_are_answered_once(void **state) {
-    (void)state;
+static void tern_flags_are_answered_once(void **) {
     assert_refused(subject_ended(SUBJECT(.command = LIST("--tern-nonsense")), 1),
                    "tern: ", LIST("--tern-nonsense"));
     for (const char *const *flag =
@@ -103,18 +98,15 @@ static const struct outcome *repeat_signal(int number, int tries, const char *co
     return outcome;
 }
 
-static void repeated_crash_stops_with_its_backtrace(void **state) {
-    (void)state;
+static void repeated_crash_stops_with_its_backtrace(void **) {
     assert_complained(repeat_signal(SIGABRT, 3, "giving up after 3 crashes"), "tern_main");
 }
 
-static void repeated_death_stops(void **state) {
-    (void)state;
+static void repeated_death_stops(void **) {
     repeat_signal(SIGKILL, 10, "giving up after 10 failures");
 }
 
-static void failed_launches_stop_and_show_the_log(void **state) {
-    (void)state;
+static void failed_launches_stop_and_show_the_log(void **) {
     const char *launcher = launcher_that("echo out of luck >&2; exit 7");
     const struct outcome *outcome =
         subject_ended(SUBJECT(.options = LIST("--launcher", launcher)), 1);
@@ -122,16 +114,14 @@ static void failed_launches_stop_and_show_the_log(void **state) {
     assert_complained(outcome, "out of luck");
 }
 
-static void launcher_that_starts_separate_jobs_is_noticed(void **state) {
-    (void)state;
+static void launcher_that_starts_separate_jobs_is_noticed(void **) {
     const char *launcher =
         launcher_that("while [ \"$1\" != /bin/sh ]; do shift; done; exec \"$@\"");
     assert_refused(subject_ended(SUBJECT(.options = LIST("--launcher", launcher)), 1),
                    "tern: ", LIST("separate jobs"));
 }
 
-static void unreachable_host_is_refused(void **state) {
-    (void)state;
+static void unreachable_host_is_refused(void **) {
     struct job *job =
         SUBJECT(.options = LIST("--hosts", "localhost,nowhere.invalid", "--rsh", "/bin/false"));
     assert_refused(subject_ended(job, 1), "tern: ", LIST("cannot use host nowhere.invalid"));
@@ -150,5 +140,5 @@ int main(void) {
         JOB_TEST(launcher_that_starts_separate_jobs_is_noticed),
         JOB_TEST(unreachable_host_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

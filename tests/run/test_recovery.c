@@ -15,8 +15,7 @@
 #define IMPATIENT LIST("--timeout", "0.5")
 enum { PAST_THE_TIMEOUT = 1000000 };
 
-static void standby_takes_over_from_a_killed_rank(void **state) {
-    (void)state;
+static void standby_takes_over_from_a_killed_rank(void **) {
     struct job *job = SUBJECT(.ranks = 3);
     for (size_t rank = 0; rank < 2; rank++) {
         job_await_ready(job);
@@ -33,8 +32,7 @@ static void standby_takes_over_from_a_killed_rank(void **state) {
     assert_outcome(outcome, count_lines_starting(outcome->err, "tern: ") == 2);
 }
 
-static void checksum_survives_a_cold_launch(void **state) {
-    (void)state;
+static void checksum_survives_a_cold_launch(void **) {
     const struct outcome *plain = RUN(.program = "stencil", .args = LIST(PROBLEM));
     struct job *job = START(.ranks = 2, .options = LIST("--no-standby"),
                             .command = LIST("stencil", PROBLEM, "--tern-checkpoint=0.01"));
@@ -47,8 +45,7 @@ static void checksum_survives_a_cold_launch(void **state) {
     assert_string_equal(printed_value(outcome, "checksum: "), printed_value(plain, "checksum: "));
 }
 
-static void dead_or_stopped_standby_is_no_obstacle(void **state) {
-    (void)state;
+static void dead_or_stopped_standby_is_no_obstacle(void **) {
     struct job *job = SUBJECT(.options = LIST("--timeout", "600"));
     job_await_ready(job);
     job_signal(job, "standby", 1, SIGKILL);
@@ -63,8 +60,7 @@ static void dead_or_stopped_standby_is_no_obstacle(void **state) {
     subject_finish(job);
 }
 
-static void stopped_rank_is_replaced_and_long_handler_is_not(void **state) {
-    (void)state;
+static void stopped_rank_is_replaced_and_long_handler_is_not(void **) {
     struct job *job = SUBJECT(.options = IMPATIENT);
     job_await_ready(job);
     subject_block(job);
@@ -77,8 +73,7 @@ static void stopped_rank_is_replaced_and_long_handler_is_not(void **state) {
     assert_complained(subject_finish(job), "was stopped");
 }
 
-static void suspension_is_no_failure(void **state) {
-    (void)state;
+static void suspension_is_no_failure(void **) {
     struct job *job = SUBJECT(.options = IMPATIENT);
     job_await_ready(job);
     const char *rank = text_of("/proc/%d/stat", job_pid(job, "ranks", 0));
@@ -91,8 +86,7 @@ static void suspension_is_no_failure(void **state) {
     assert_outcome(outcome, !strstr(outcome->err, "tern: "));
 }
 
-static void rebuilt_binary_and_dead_agent_change_nothing(void **state) {
-    (void)state;
+static void rebuilt_binary_and_dead_agent_change_nothing(void **) {
     const char *program = text_of("%s/my program", scratch_folder());
     assert_succeeded(RUN(.program = "/bin/cp", .args = LIST((BIN_DIR "/run-subject"), program)));
     struct job *job = subject_start(program, &(struct job_plan){.options = LIST("--no-standby")});
@@ -108,8 +102,7 @@ static void rebuilt_binary_and_dead_agent_change_nothing(void **state) {
     subject_finish(job);
 }
 
-static void death_before_any_checkpoint_starts_again(void **state) {
-    (void)state;
+static void death_before_any_checkpoint_starts_again(void **) {
     struct job *job = SUBJECT(.command = LIST("--tern-checkpoint=off"));
     job_await(job, "step", 1);
     assert_false(job_number(job, "protected"));
@@ -131,5 +124,5 @@ int main(void) {
         JOB_TEST(rebuilt_binary_and_dead_agent_change_nothing),
         JOB_TEST(death_before_any_checkpoint_starts_again),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -16,7 +16,8 @@ target_link_libraries(runtime-embedded PRIVATE MPI::MPI_C)
 
 tern_add_program(runtime-two-languages
   programs/two_languages/client.cpp programs/two_languages/shop.c)
-set_target_properties(runtime-two-languages PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+# In the oldest standards that the headers serve.
+set_target_properties(runtime-two-languages PROPERTIES C_STANDARD 11 CXX_STANDARD 11)
 
 tern_add_test(runtime-features SOURCES test_features.c PROGRAMS ${features} SECONDS 600)
 tern_add_test(runtime-scale SOURCES test_scale.c PROGRAMS runtime-forwarding runtime-scale

@@ -5,12 +5,12 @@
 #include "support.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name(void **)
 
 /* An argument such as 'gather*' chooses tests by name. */
 #define RUN_TESTS(tests, argc, argv)                       \
     (cmocka_set_test_filter((argc) > 1 ? (argv)[1] : "*"), \
-     cmocka_run_group_tests(tests, NULL, NULL))
+     cmocka_run_group_tests(tests, nullptr, nullptr))
 
 #define ON_MPI "--tern-transport=mpi"
 

@@ -65,7 +65,8 @@ static const struct fault faults[] = {
 static void is_refused(void **state) {
     const struct fault *fault = *state;
     const bool odd = (fault - faults) % 2;
-    const struct outcome *o = ATTEMPT("faults", odd ? 3 : 2, fault->argument, odd ? ON_MPI : NULL);
+    const struct outcome *o =
+        ATTEMPT("faults", odd ? 3 : 2, fault->argument, odd ? ON_MPI : nullptr);
     assert_refused(o, "tern: ", fault->words);
     assert_status(o, 1);
 }
@@ -99,13 +100,13 @@ static const struct outcome *with_shared_memory(const char *size, const char *fl
 }
 
 TEST(too_little_shared_memory_is_named) {
-    assert_refused(with_shared_memory("64k", NULL), "tern: ", LIST("shared memory"));
+    assert_refused(with_shared_memory("64k", nullptr), "tern: ", LIST("shared memory"));
     assert_passed(with_shared_memory("64k", ON_MPI));
 }
 
 /* As in a container with the usual limit. */
 TEST(a_payload_may_exceed_shared_memory) {
-    assert_passed(with_shared_memory("64m", NULL));
+    assert_passed(with_shared_memory("64m", nullptr));
 }
 
 static void assert_crashes(const char *const *args, const char *function) {

@@ -20,7 +20,7 @@ static const struct outcome *run_topic(const char *topic, struct launch launch) 
 }
 
 static void agrees_with_one_rank(const char *topic, const struct launch *launches, size_t count) {
-    const struct outcome *alone = run_topic(topic, (struct launch){0});
+    const struct outcome *alone = run_topic(topic, (struct launch){});
     for (size_t i = 0; i < count; i++)
         assert_printed(run_topic(topic, launches[i]), alone->out);
 }

@@ -5,8 +5,7 @@
 static const struct {
     const char *right, *wrong;
 } statements[] = {
-#define PAYLOAD(before, after) \
-    { before "right" after, before "wrong" after }
+#define PAYLOAD(before, after) {before "right" after, before "wrong" after}
     PAYLOAD("tern_send(on_message, to, ", ")"),
     PAYLOAD("tern_send_array(on_array, to, ", ", 1)"),
     PAYLOAD("tern_send_tagged(on_gather, to, 0, ", ")"),
@@ -27,8 +26,7 @@ static const struct {
     {"tern_send(on_message, to, right)", "tern_send(on_message, to, *right)"},
     {"tern_send(on_message, to, right)", "tern_send(on_message, to, (const void *)right)"},
     {"tern_value(NULL, &pair)", "tern_value(NULL, &pointer)"},
-#define KIND(call, right, wrong, rest) \
-    { call "(" right rest, call "(" wrong rest }
+#define KIND(call, right, wrong, rest) {call "(" right rest, call "(" wrong rest}
     KIND("tern_signal", "on_signal", "on_message", ", to)"),
     KIND("tern_send", "on_message", "on_gather", ", to, right)"),
     KIND("tern_send", "on_message", "task", ", to, right)"),
@@ -62,10 +60,12 @@ static void rejects_mistakes(const struct language *language) {
 
 TEST(mistakes_do_not_compile_as_c) {
     rejects_mistakes(&(const struct language){C_COMPILER, "c", "-std=c11"});
+    rejects_mistakes(&(const struct language){C_COMPILER, "c", "-std=c23"});
 }
 
 TEST(mistakes_do_not_compile_as_cxx) {
     rejects_mistakes(&(const struct language){CXX_COMPILER, "c++", "-std=c++11"});
+    rejects_mistakes(&(const struct language){CXX_COMPILER, "c++", "-std=c++23"});
 }
 
 TEST(a_program_may_span_files_and_languages) {

@@ -44,9 +44,9 @@ static int ranks_on(const struct outcome *outcome, int count, size_t first) {
 }
 
 TEST(ranks_bind_to_a_cpu_each) {
-    size_t cpus[2] = {0};
+    size_t cpus[2] = {};
     choose_cpus(cpus, 2);
-    const struct outcome *o = run_on(cpus, 2, 2, NULL);
+    const struct outcome *o = run_on(cpus, 2, 2, nullptr);
     assert_outcome(o, ranks_on(o, 1, cpus[0]) == 1 && ranks_on(o, 1, cpus[1]) == 1);
 }
 
@@ -54,15 +54,15 @@ TEST(ranks_stay_inside_the_cpus_they_were_given) {
     size_t cpu = 0;
     choose_cpus(&cpu, 1);
     for (int ranks = 1; ranks <= 2; ranks++) {
-        const struct outcome *o = run_on(&cpu, 1, ranks, NULL);
+        const struct outcome *o = run_on(&cpu, 1, ranks, nullptr);
         assert_outcome(o, ranks_on(o, 1, cpu) == ranks);
     }
 }
 
 TEST(ranks_do_not_bind_when_oversubscribed_or_told_not_to) {
-    size_t cpus[2] = {0};
+    size_t cpus[2] = {};
     choose_cpus(cpus, 2);
-    const struct outcome *o = run_on(cpus, 2, 3, NULL);
+    const struct outcome *o = run_on(cpus, 2, 3, nullptr);
     assert_outcome(o, ranks_on(o, 2, cpus[0]) == 3);
     o = run_on(cpus, 2, 2, "--tern-bind=none");
     assert_outcome(o, ranks_on(o, 2, cpus[0]) == 2);
@@ -128,7 +128,7 @@ TEST(the_other_mpis_launcher_is_noticed) {
 }
 
 TEST(an_mpi_program_runs_tern_on_part_of_its_ranks) {
-    static const char *const flags[] = {NULL, ON_MPI, "--tern-chaos=4"};
+    static const char *const flags[] = {nullptr, ON_MPI, "--tern-chaos=4"};
     for (size_t i = 0; i < LENGTH(flags); i++) {
         const struct outcome *o = ATTEMPT("embedded", 5, flags[i]);
         assert_succeeded(o);

@@ -13,8 +13,7 @@ static struct roster *roster_of_bits(unsigned bits) {
     return roster_of_mask(mask);
 }
 
-static void every_mask_numbers_its_processes_in_order(void **state) {
-    (void)state;
+static void every_mask_numbers_its_processes_in_order(void **) {
     for (unsigned bits = 0; bits < MASKS; bits++) {
         struct roster *roster = roster_of_bits(bits);
         int rank = 0;
@@ -29,8 +28,7 @@ static void every_mask_numbers_its_processes_in_order(void **state) {
     }
 }
 
-static void every_two_masks_join_and_compare(void **state) {
-    (void)state;
+static void every_two_masks_join_and_compare(void **) {
     for (unsigned pair = 0; pair < MASKS * MASKS; pair++) {
         const unsigned first = pair / MASKS, second = pair % MASKS;
         struct roster *a = roster_of_bits(first), *b = roster_of_bits(second);
@@ -41,8 +39,7 @@ static void every_two_masks_join_and_compare(void **state) {
     }
 }
 
-static void size_does_not_follow_the_job(void **state) {
-    (void)state;
+static void size_does_not_follow_the_job(void **) {
     struct roster *small = roster_of_mask("11"), *large = roster_of_all(100000);
     assert_int_equal(roster_size(large), roster_size(small));
     assert_int_equal(roster_process(large, 99999), 99999);
@@ -55,5 +52,5 @@ int main(void) {
         cmocka_unit_test(every_two_masks_join_and_compare),
         cmocka_unit_test(size_does_not_follow_the_job),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@ enum { MOST_WORDS = 32 };
 static struct job queue;
 static const char *outputs;
 
-/* Each list may be NULL. */
+/* Each list may be nullptr. */
 static const char *const *joined(const char *const *first, const char *const *second) {
     const char **words = keep(calloc(MOST_WORDS + 1, sizeof *words));
     size_t count = 0;
@@ -34,7 +34,7 @@ static struct job *start(const char *jobs, const char *const *options, bool on_h
         .name = text_of("q%d", getpid()), .command = "tern sched run", .out = log, .err = log};
     const char *const *words =
         joined(LIST("tern", "sched", "run", "--queue", queue.name, "--output", outputs,
-                    "--no-standby", jobs ? scratch_file("jobs", jobs) : NULL),
+                    "--no-standby", jobs ? scratch_file("jobs", jobs) : nullptr),
                options);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     queue.pid = fork();
@@ -58,7 +58,7 @@ struct job *queue_start(const char *jobs, const char *const *options) {
 }
 
 struct job *queue_start_on(const char *hosts) {
-    return start(NULL, LIST("--hosts", hosts, "--rsh", host_rsh()), true);
+    return start(nullptr, LIST("--hosts", hosts, "--rsh", host_rsh()), true);
 }
 
 const struct outcome *queue_command(const char *verb, const char *const *words) {
@@ -73,7 +73,7 @@ static struct member member_named(const char *name, const char *folder) {
 }
 
 struct member queue_member(int number) {
-    return member_named(text_of("%s-%d", queue.name, number), NULL);
+    return member_named(text_of("%s-%d", queue.name, number), nullptr);
 }
 
 struct member queue_subject(const char *const *options, const char *const *arguments) {
@@ -102,7 +102,7 @@ void assert_before(size_t first, size_t second) {
 void member_await_size(struct member *member, int size) {
     static json_t *last;
     struct job *job = &member->job;
-    job->status = NULL;
+    job->status = nullptr;
     AWAIT(job, job_status(job) && !strcmp(job_text(job, "state"), "running") &&
                    json_array_size(json_object_get(job->status, "ranks")) == (size_t)size);
     json_decref(last);
@@ -118,12 +118,11 @@ const char *member_output(const struct member *member) {
 }
 
 const struct outcome *queue_finish(void) {
-    assert_succeeded(queue_command("close", NULL));
+    assert_succeeded(queue_command("close", nullptr));
     return job_finish(&queue);
 }
 
-int queue_teardown(void **state) {
-    (void)state;
+int queue_teardown(void **) {
     if (queue.pid) {
         kill(queue.pid, SIGINT);
         job_finish(&queue);

@@ -7,7 +7,7 @@
 
 #define SUBJECT BIN_DIR "/run-subject"
 
-/* Without a job file if `jobs` is NULL. Returns once the queue listens. */
+/* Without a job file if `jobs` is nullptr. Returns once the queue listens. */
 struct job *queue_start(const char *jobs, const char *const *options);
 
 /* On the hosts of job_test_on_hosts. */

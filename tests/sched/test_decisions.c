@@ -56,8 +56,7 @@ static const char *targets_of(struct demand *jobs, size_t count, int cores, bool
 #define assert_plan(targets, cores, ...) \
     assert_string_equal(targets_of(JOBS(__VA_ARGS__), cores, true), targets)
 
-static void backfilling_never_delays_the_first_in_line(void **state) {
-    (void)state;
+static void backfilling_never_delays_the_first_in_line(void **) {
     assert_plan("6 0 2", 8, running(6, 100), rigid(8, 10), rigid(2, 100));
     assert_plan("6 0 0", 8, running(6, 100), rigid(8, 10), rigid(2, 101));
     /* One core is left over at the reservation, and only one job can have it. */
@@ -69,14 +68,12 @@ static void backfilling_never_delays_the_first_in_line(void **state) {
                         "6 0 0");
 }
 
-static void jobs_without_estimates_cannot_starve_others(void **state) {
-    (void)state;
+static void jobs_without_estimates_cannot_starve_others(void **) {
     assert_plan("6 0 0 1", 8, running(6, INFINITY), rigid(8, 1), rigid(1, INFINITY), rigid(1, 5));
     assert_plan("6 0 1", 8, running(6, 10), rigid(7, 1), rigid(1, INFINITY));
 }
 
-static void the_least_efficient_job_shrinks_first(void **state) {
-    (void)state;
+static void the_least_efficient_job_shrinks_first(void **) {
     const struct demand job = malleable(1, 4, 4);
     assert_plan("4 2 2", 8, on(4, 0.9, job), on(4, 0.5, job), rigid(2, 1));
     assert_plan("2 4 2", 8, on(4, 0.5, job), on(4, 0.9, job), rigid(2, 1));
@@ -85,22 +82,19 @@ static void the_least_efficient_job_shrinks_first(void **state) {
     assert_plan("2 4 2", 8, on(4, 0.9, malleable(1, 2, 4)), on(4, 0.5, job), rigid(2, 1));
 }
 
-static void nothing_shrinks_in_vain(void **state) {
-    (void)state;
+static void nothing_shrinks_in_vain(void **) {
     assert_plan("8 0", 8, on(8, 0.5, malleable(2, 8, 8)), rigid(7, 1));
     struct demand stuck = on(4, 0.1, malleable(1, 4, 4));
     stuck.stuck = true;
     assert_plan("4 2 2", 8, stuck, on(4, 0.9, malleable(1, 4, 4)), rigid(2, 1));
 }
 
-static void the_most_efficient_job_grows_first(void **state) {
-    (void)state;
+static void the_most_efficient_job_grows_first(void **) {
     assert_plan("2 6", 8, on(2, 0.5, malleable(1, 8, 8)), on(2, 0.9, malleable(1, 8, 8)));
     assert_plan("4 4", 8, on(2, 0.5, malleable(1, 4, 8)), on(2, 0.9, malleable(1, 3, 8)));
 }
 
-static void an_arrival_gets_its_share(void **state) {
-    (void)state;
+static void an_arrival_gets_its_share(void **) {
     const struct demand job = malleable(1, 8, 8), moldable = ranging(MOLDABLE, 2, 8, 8, 100);
     assert_plan("8", 8, job);
     assert_plan("4 4", 8, on(8, 1, job), job);
@@ -133,8 +127,7 @@ static struct demand any_job(unsigned short seed[3], int cores, int *idle) {
 }
 
 /* The live scheduler plans again at every turn, so a plan that is carried out must stand. */
-static void any_plan_fits_and_stands(void **state) {
-    (void)state;
+static void any_plan_fits_and_stands(void **) {
     unsigned short seed[3] = {7};
     for (int round = 0; round < ROUNDS; round++) {
         const int cores = up_to(seed, 24);
@@ -168,12 +161,11 @@ static void assert_fit(struct machine *machine, int *placement, int size, const 
     free(list);
 }
 
-static void jobs_keep_to_few_hosts(void **state) {
-    (void)state;
-    struct machine machine = {0};
+static void jobs_keep_to_few_hosts(void **) {
+    struct machine machine = {};
     struct problem problem;
     char list[] = "a:8, b:2,c:4";
-    int first[3] = {0}, second[3] = {0};
+    int first[3] = {}, second[3] = {};
     assert_true(machine_add(&machine, list, &problem));
     assert_fit(&machine, first, 3, "c:3");
     assert_fit(&machine, first, 5, "b:1,c:4");
@@ -185,8 +177,7 @@ static void jobs_keep_to_few_hosts(void **state) {
     machine_free(&machine);
 }
 
-static void power_is_lowered_before_it_is_raised(void **state) {
-    (void)state;
+static void power_is_lowered_before_it_is_raised(void **) {
     struct draw old = {.cores = 3, .cap = 100000}, new = {.cores = 1};
     struct draw *const both[] = {&old, &new};
     milliwatts spare = 0;
@@ -201,8 +192,7 @@ static void power_is_lowered_before_it_is_raised(void **state) {
     assert_int_equal(spare, 0);
 }
 
-static void a_stuck_cap_holds_new_jobs_back(void **state) {
-    (void)state;
+static void a_stuck_cap_holds_new_jobs_back(void **) {
     struct draw stuck = {.cores = 1, .cap = 70000, .stuck = true};
     struct draw old = {.cores = 1, .cap = 25000}, new = {.cores = 1};
     struct draw *const all[] = {&stuck, &old, &new};
@@ -228,5 +218,5 @@ int main(void) {
         cmocka_unit_test(power_is_lowered_before_it_is_raised),
         cmocka_unit_test(a_stuck_cap_holds_new_jobs_back),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

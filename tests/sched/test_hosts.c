@@ -9,12 +9,11 @@ static const char *host_of(const struct member *member, size_t rank) {
     return text_of("%s", field_text(job_item(&member->job, "ranks", rank), "host"));
 }
 
-static void a_host_goes_from_one_job_to_another_and_back(void **state) {
-    (void)state;
+static void a_host_goes_from_one_job_to_another_and_back(void **) {
     queue_start_on(HOST_1 ":2," HOST_2 ":1");
-    struct member first = queue_subject(LIST("-n1-3"), NULL);
+    struct member first = queue_subject(LIST("-n1-3"), nullptr);
     member_await_size(&first, 3);
-    struct member second = queue_subject(LIST("-n1"), NULL);
+    struct member second = queue_subject(LIST("-n1"), nullptr);
     member_await_size(&second, 1);
     assert_string_equal(host_of(&second, 0), HOST_2);
     member_await_size(&first, 2);

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 static struct spec spec_of(const char *line) {
-    struct words words = {0};
+    struct words words = {};
     struct problem problem;
     struct spec spec;
     assert_true(spec_split(text_of("job %s", line), &words, &problem));
@@ -21,8 +21,7 @@ static struct spec spec_of(const char *line) {
     return spec;
 }
 
-static void a_line_gives_kind_sizes_and_times(void **state) {
-    (void)state;
+static void a_line_gives_kind_sizes_and_times(void **) {
     const struct {
         const char *line;
         struct demand demand;
@@ -46,8 +45,7 @@ static const struct outcome *run_file(const char *text, const char *option) {
                .args = LIST("sched", "run", "--cores=2", scratch_file("jobs", text), option));
 }
 
-static void a_bad_line_stops_the_queue_before_any_job(void **state) {
-    (void)state;
+static void a_bad_line_stops_the_queue_before_any_job(void **) {
     static const char *const cases[][2] = {
         {"true", "-n RANKS"},
         {"-n 1", "a program"},
@@ -77,9 +75,8 @@ static void a_bad_line_stops_the_queue_before_any_job(void **state) {
     }
 }
 
-static void bad_command_lines_are_refused(void **state) {
-    (void)state;
-    assert_refused(run_file("# nothing\n", NULL), "tern: ", LIST("has no jobs"));
+static void bad_command_lines_are_refused(void **) {
+    assert_refused(run_file("# nothing\n", nullptr), "tern: ", LIST("has no jobs"));
     assert_refused(run_file("", "--hosts=a:1"), "tern: ", LIST("one --cores or one --hosts"));
     assert_refused(run_file("", "--power-cap=0"), "tern: ", LIST("--power-cap takes"));
     assert_refused(run_file("", "--queue=a/b"), "tern: ", LIST("no queue name"));
@@ -91,8 +88,7 @@ static void bad_command_lines_are_refused(void **state) {
                    "tern: ", LIST("no queue named never-started"));
 }
 
-static void a_bad_option_is_named_by_every_command(void **state) {
-    (void)state;
+static void a_bad_option_is_named_by_every_command(void **) {
     static const char *const commands[][2] = {
         {"run"},    {"status", "job"},  {"list"}, {"power"}, {"report", "file"},
         {"replay"}, {"sched", "status"}};
@@ -122,8 +118,7 @@ static void add_script(const char *folder, const char *name, const char *line) {
     assert_int_equal(symlink(script, text_of("%s/%s", folder, name)), 0);
 }
 
-static void all_nodes_of_a_large_allocation_are_read(void **state) {
-    (void)state;
+static void all_nodes_of_a_large_allocation_are_read(void **) {
     const char *folder = scratch_folder();
     add_script(folder, "squeue", "echo 7 7 node-1 nodes");
     add_script(folder, "scontrol", "seq -f node-%g.of-a-cluster-with-long-names 3000");
@@ -150,8 +145,7 @@ static void assert_line_refused(const struct job *queue, const char *line) {
     close(socket);
 }
 
-static void the_queue_outlives_bad_requests(void **state) {
-    (void)state;
+static void the_queue_outlives_bad_requests(void **) {
     struct job *queue = queue_start("--at 1d -n 1 true", LIST("--cores=1"));
     const struct member later = queue_member(1);
     const int silent = call(queue);
@@ -162,9 +156,9 @@ static void the_queue_outlives_bad_requests(void **state) {
     assert_refused(queue_command("submit", LIST("-n2", "true")), "tern: ", LIST("needs 2 cores"));
     assert_refused(queue_command("submit", LIST("-n1", "true", "\xff")), "tern: ", LIST("UTF-8"));
     assert_refused(queue_command("cancel", LIST("other")), "tern: ", LIST("no job other"));
-    assert_refused(queue_command("run", NULL), "tern: ", LIST("already running"));
-    assert_printed(queue_command("status", NULL), text_of("%s expected  rigid", later.job.name));
-    assert_succeeded(queue_command("close", NULL));
+    assert_refused(queue_command("run", nullptr), "tern: ", LIST("already running"));
+    assert_printed(queue_command("status", nullptr), text_of("%s expected  rigid", later.job.name));
+    assert_succeeded(queue_command("close", nullptr));
     assert_refused(queue_command("submit", LIST("-n1", "true")), "tern: ", LIST("no more jobs"));
     assert_succeeded(queue_command("cancel", LIST(later.job.name)));
     const struct outcome *o = job_finish(queue);
@@ -173,8 +167,7 @@ static void the_queue_outlives_bad_requests(void **state) {
     close(silent);
 }
 
-static void a_job_files_text_stays_text(void **state) {
-    (void)state;
+static void a_job_files_text_stays_text(void **) {
     struct job *queue = queue_start(
         text_of("\xEF\xBB\xBF# two jobs\r\n\r\n"
                 "  --at 0.2 -n 1 --env 'NOTE=a b' '" SUBJECT
@@ -200,5 +193,5 @@ int main(void) {
         QUEUE_TEST(the_queue_outlives_bad_requests),
         QUEUE_TEST(a_job_files_text_stays_text),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,14 +7,14 @@
 
 /* Adds up the caps as the queue's log tells them, and gives the greatest sum. */
 static double most_granted(const char *log) {
-    double caps[3] = {0}, most = 0;
+    double caps[3] = {}, most = 0;
     for (const char *name = log; (name = strchr(name + 1, '-'));) {
         char *news;
         const long number = strtol(name + 1, &news, 10);
         if (number < 1 || number > 2)
             continue;
         if (starts_with(news, " has a cap of "))
-            caps[number] = strtod(news + strlen(" has a cap of "), NULL);
+            caps[number] = strtod(news + strlen(" has a cap of "), nullptr);
         if (starts_with(news, " ends "))
             caps[number] = 0;
         most = fmax(most, caps[1] + caps[2]);
@@ -22,10 +22,9 @@ static double most_granted(const char *log) {
     return most;
 }
 
-static void jobs_share_a_power_budget(void **state) {
-    (void)state;
+static void jobs_share_a_power_budget(void **) {
     const char *const *simulated = LIST("--tern-platform=sim");
-    queue_start(NULL, LIST("--cores=3", "--power-cap=30"));
+    queue_start(nullptr, LIST("--cores=3", "--power-cap=30"));
     struct member first = queue_subject(LIST("-n2"), simulated);
     member_await(&first, "has a cap of 30 W");
     struct member second = queue_subject(LIST("-n1"), LIST("getenv", "TERN_POWER_CAP", *simulated));
@@ -40,10 +39,9 @@ static void jobs_share_a_power_budget(void **state) {
     assert_outcome(o, most_granted(o->out) == 30);
 }
 
-static void a_job_waits_for_power_that_another_cannot_spare(void **state) {
-    (void)state;
+static void a_job_waits_for_power_that_another_cannot_spare(void **) {
     const char *const *simulated = LIST("--tern-platform=sim");
-    queue_start(NULL, LIST("--cores=2", "--power-cap=6"));
+    queue_start(nullptr, LIST("--cores=2", "--power-cap=6"));
     const struct member first = queue_subject(LIST("-n1"), simulated);
     member_await(&first, "starts");
     const struct member second = queue_subject(LIST("-n1"), LIST("print", *simulated));
@@ -58,5 +56,5 @@ int main(void) {
         QUEUE_TEST(jobs_share_a_power_budget),
         QUEUE_TEST(a_job_waits_for_power_that_another_cannot_spare),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

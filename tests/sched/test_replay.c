@@ -29,16 +29,15 @@ static const char *file_of(const char *text) {
 
 static void assert_figure(const struct outcome *o, size_t row, const char *name, double expected) {
     assert_succeeded(o);
-    json_t *all = json_loads(o->out, 0, NULL);
+    json_t *all = json_loads(o->out, 0, nullptr);
     const double value = json_number_value(
         json_object_get(json_array_get(json_object_get(all, "results"), row), name));
     json_decref(all);
     check_outcome(o, fabs(value - expected) < 1e-6, "%s of %g in row %zu", name, expected, row);
 }
 
-static void the_baselines_are_fcfs_and_easy(void **state) {
-    (void)state;
-    const struct outcome *o = replay(file_of(GAP), NULL, NULL);
+static void the_baselines_are_fcfs_and_easy(void **) {
+    const struct outcome *o = replay(file_of(GAP), nullptr, nullptr);
     assert_figure(o, FCFS, "mean_wait", (0 + 90 + 130) / 3.0);
     assert_figure(o, EASY, "mean_wait", (0 + 90 + 0) / 3.0);
     assert_figure(o, EASY, "mean_turnaround", (100 + 140 + 30) / 3.0);
@@ -47,38 +46,34 @@ static void the_baselines_are_fcfs_and_easy(void **state) {
                    "Simulated: 3 jobs on 4 cores");
 }
 
-static void policies_see_estimates_and_not_run_times(void **state) {
-    (void)state;
+static void policies_see_estimates_and_not_run_times(void **) {
     const char *const *third = LIST(JOB(20, 30, 1, 81), JOB(20, 30, 1, -1));
     for (; *third; third++)
         assert_figure(
             replay(
                 file_of(text_of(HEADER JOB(0, 100, 3, 100) "\n" JOB(10, 50, 4, 50) "\n%s", *third)),
-                NULL, NULL),
+                nullptr, nullptr),
             EASY, "mean_wait", (0 + 90 + 130) / 3.0);
 }
 
 /* The first job stops from 10 to 15 and runs at half speed. The second runs from 15 to 35. The
  * first then stops until 40, with 80 s of work left. */
-static void resizes_cost_both_jobs_time(void **state) {
-    (void)state;
+static void resizes_cost_both_jobs_time(void **) {
     const char *trace = file_of(HEADER JOB(0, 100, 4, 100) "\n" JOB(10, 10, 4, 10) "\n");
     const struct outcome *o = replay(trace, "--strict", "--resize-cost=5");
     assert_figure(o, ADAPTIVE, "mean_wait", 5 / 2.0);
     assert_figure(o, ADAPTIVE, "mean_turnaround", (120 + 25) / 2.0);
     assert_figure(o, ADAPTIVE, "resizes", 2);
-    assert_figure(replay(trace, "--shrink=1", NULL), ADAPTIVE, "mean_wait", 90 / 2.0);
+    assert_figure(replay(trace, "--shrink=1", nullptr), ADAPTIVE, "mean_wait", 90 / 2.0);
 }
 
-static void a_job_grows_only_to_its_limit(void **state) {
-    (void)state;
+static void a_job_grows_only_to_its_limit(void **) {
     const char *trace = file_of(HEADER JOB(0, 120, 1, 120));
-    assert_figure(replay(trace, "--gain=1.5", NULL), ADAPTIVE, "makespan", 80);
+    assert_figure(replay(trace, "--gain=1.5", nullptr), ADAPTIVE, "makespan", 80);
     assert_figure(replay(trace, "--gain=1.5", "--grow=9"), ADAPTIVE, "makespan", 60);
 }
 
-static void no_speed_up_is_super_linear(void **state) {
-    (void)state;
+static void no_speed_up_is_super_linear(void **) {
     for (int i = 0; i < 2 * 40 * 10; i++) {
         const struct model model = {.strict = i % 2};
         const int recorded = 1 + i / 2 % 40, tenths = 11 + i / 80;
@@ -101,46 +96,43 @@ static const char *packed(const char *text) {
     return path;
 }
 
-static void the_form_of_the_file_does_not_matter(void **state) {
-    (void)state;
-    const char *plain = replay(file_of(GAP), NULL, NULL)->out;
+static void the_form_of_the_file_does_not_matter(void **) {
+    const char *plain = replay(file_of(GAP), nullptr, nullptr)->out;
     const char *untidy = "\xEF\xBB\xBF ;maxnodes :  4 (2 2)\r\n\r\n\t" JOB(
         20, 30.0, 1, 80) " \r" JOB(0, 100, 3, 100) " ; first\r\n" JOB(10, 50, 4, 50);
-    assert_string_equal(replay(packed(GAP), NULL, NULL)->out, plain);
-    assert_string_equal(replay(file_of(untidy), NULL, NULL)->out, plain);
+    assert_string_equal(replay(packed(GAP), nullptr, nullptr)->out, plain);
+    assert_string_equal(replay(file_of(untidy), nullptr, nullptr)->out, plain);
 }
 
-static void odd_jobs_are_counted(void **state) {
-    (void)state;
+static void odd_jobs_are_counted(void **) {
     const char *odd = JOB(0, 0, 1, 9) "\n" JOB(0, 9, -1, 9) "\n" JOB(0, 9, 5, 9) "\n" JOB(
         900, 9, 1, -1) "\n" JOB(900, 9, 1, 8);
-    assert_printed(replay(file_of(text_of("%s%s", GAP, odd)), NULL, NULL),
+    assert_printed(replay(file_of(text_of("%s%s", GAP, odd)), nullptr, nullptr),
                    "\"jobs\": 5, \"cores\": 4, \"unestimated\": 1, \"overran\": 1, "
                    "\"unusable\": 2, \"too_wide\": 1");
 }
 
-static void bad_traces_and_options_are_refused(void **state) {
-    (void)state;
+static void bad_traces_and_options_are_refused(void **) {
     const char *cut = packed(GAP);
     assert_int_equal(truncate(cut, 40), 0);
     const char *const cases[][3] = {
-        {file_of(HEADER "1 2 3\n"), NULL, ":2: a job has 18 fields, and this line has 3"},
-        {file_of(HEADER JOB(0, nan, 1, 1)), NULL, ":2: field 4 is 'nan'"},
-        {file_of(HEADER JOB(0, 1, 1.5, 1)), NULL, "whole number of processors"},
-        {file_of(JOB(0, 1, 1, 1)), NULL, "give --cores"},
-        {file_of(HEADER), NULL, "has no job"},
-        {file_of(text_of("%20000d", 1)), NULL, ":1: the line has more than"},
-        {"/dev/zero", NULL, "zero byte"},
-        {cut, NULL, "unexpected end of file"},
-        {scratch_folder(), NULL, "Is a directory"},
-        {text_of("%s/none", scratch_folder()), NULL, "No such file"},
+        {file_of(HEADER "1 2 3\n"), nullptr, ":2: a job has 18 fields, and this line has 3"},
+        {file_of(HEADER JOB(0, nan, 1, 1)), nullptr, ":2: field 4 is 'nan'"},
+        {file_of(HEADER JOB(0, 1, 1.5, 1)), nullptr, "whole number of processors"},
+        {file_of(JOB(0, 1, 1, 1)), nullptr, "give --cores"},
+        {file_of(HEADER), nullptr, "has no job"},
+        {file_of(text_of("%20000d", 1)), nullptr, ":1: the line has more than"},
+        {"/dev/zero", nullptr, "zero byte"},
+        {cut, nullptr, "unexpected end of file"},
+        {scratch_folder(), nullptr, "Is a directory"},
+        {text_of("%s/none", scratch_folder()), nullptr, "No such file"},
         {file_of(GAP), "--gain=2.1", "--gain takes"},
         {file_of(GAP), "--malleable=50,101", "--malleable takes"},
         {file_of(GAP), "--resize-cost=-1", "--resize-cost takes"},
         {file_of(GAP), "--cores", "--cores needs a value"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(replay(cases[i][0], cases[i][1], NULL), "tern: ", LIST(cases[i][2]));
+        assert_refused(replay(cases[i][0], cases[i][1], nullptr), "tern: ", LIST(cases[i][2]));
 }
 
 int main(void) {
@@ -154,5 +146,5 @@ int main(void) {
         cmocka_unit_test(odd_jobs_are_counted),
         cmocka_unit_test(bad_traces_and_options_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

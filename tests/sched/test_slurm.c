@@ -4,8 +4,7 @@
 
 #include <sys/stat.h>
 
-static void a_queue_shares_the_nodes_of_its_allocation(void **state) {
-    (void)state;
+static void a_queue_shares_the_nodes_of_its_allocation(void **) {
     if (cluster_obstacle()) {
         print_message("Skipped, because %s\n", cluster_obstacle());
         skip();
@@ -28,6 +27,6 @@ static void a_queue_shares_the_nodes_of_its_allocation(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_queue_shares_the_nodes_of_its_allocation)};
-    return cluster_obstacle() ? cmocka_run_group_tests(tests, NULL, NULL)
+    return cluster_obstacle() ? cmocka_run_group_tests(tests, nullptr, nullptr)
                               : job_test_on_hosts(argc, argv, tests, sizeof tests / sizeof *tests);
 }

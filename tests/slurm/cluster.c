@@ -12,7 +12,7 @@ enum { MOST_WORDS = 40, POLLS_A_QUESTION = 4 };
 static const char *folder;
 
 static const struct outcome *run_joined(const char *const *first, const char *const *rest) {
-    const char *words[MOST_WORDS + 1] = {0};
+    const char *words[MOST_WORDS + 1] = {};
     size_t count = 0;
     for (const char *const *word = first; *word; word++)
         words[count++] = *word;
@@ -47,7 +47,7 @@ const char *cluster_obstacle(void) {
     const char *search = "PATH=$PATH:/usr/sbin; command -v slurmctld && command -v slurmd && "
                          "command -v sbatch";
     return RUN(.program = "/bin/sh", .args = LIST("-c", search))->status ? "Slurm isn't installed"
-                                                                         : NULL;
+                                                                         : nullptr;
 }
 
 void cluster_start(const char *name, const char *const *settings) {
@@ -60,7 +60,7 @@ void cluster_start(const char *name, const char *const *settings) {
 }
 
 const struct outcome *cluster_run(const char *const *words) {
-    return run_joined(environment_then(LIST(NULL)), words);
+    return run_joined(environment_then(LIST(nullptr)), words);
 }
 
 static const char *first_line(const struct outcome *outcome) {
@@ -87,7 +87,7 @@ void cluster_await_status(struct job *job, const char *field, long long least) {
     static json_t *latest;
     for (int polls = 0;; polls += POLLS_A_QUESTION) {
         json_decref(latest);
-        job->status = latest = json_loads(ASK(job, "status", "--json")->out, 0, NULL);
+        job->status = latest = json_loads(ASK(job, "status", "--json")->out, 0, nullptr);
         if (latest && job_number(job, field) >= least)
             return;
         job_pause(job, &polls, text_of("%s at least %lld", field, least));

@@ -7,7 +7,7 @@
 
 #define BATCH_SCRIPT (SOURCE_DIR "/docs/slurm/tern.sbatch")
 
-/* Why there can be none here, or NULL. */
+/* Why there can be none here, or nullptr. */
 const char *cluster_obstacle(void);
 
 /* The nodes are called `name` and a digit, on host1 to host3. `settings` are those of

@@ -45,8 +45,7 @@ static void end_subject(const struct job *job) {
 }
 
 /* The subject checks its own state at every step. Here the nodes aren't named as their hosts. */
-static void batch_job_recovers_gives_a_node_back_and_outlives_preemption(void **state) {
-    (void)state;
+static void batch_job_recovers_gives_a_node_back_and_outlives_preemption(void **) {
     cluster_start("n", LIST("pgid"));
     struct job *job = SUBMIT("--nodes=3", "--ntasks=4", BATCH_SCRIPT, SUBJECT_HERE);
     cluster_await_status(job, "protected", 1);
@@ -89,8 +88,7 @@ static void assert_flood(const char *path) {
 }
 
 /* The later launches still have the environment of three nodes, and settings for other steps. */
-static void allocation_serves_on_after_a_release(void **state) {
-    (void)state;
+static void allocation_serves_on_after_a_release(void **) {
     cluster_start("host", LIST("linuxproc"));
     const char *script = scratch_file(
         "script", "#!/bin/sh -e\n"
@@ -114,8 +112,7 @@ static void allocation_serves_on_after_a_release(void **state) {
     assert_false(path_exists(text_of("slurm_job_%s_resize.sh", job->name)));
 }
 
-static void requeued_job_resumes_and_a_cancelled_one_stays_away(void **state) {
-    (void)state;
+static void requeued_job_resumes_and_a_cancelled_one_stays_away(void **) {
     cluster_start("host", LIST("pgid", "disable_job_shrink"));
     struct job *job = SUBMIT("--nodes=2", BATCH_SCRIPT, SUBJECT_HERE);
     cluster_await_status(job, "protected", 1);
@@ -154,8 +151,7 @@ static void check_login_node(void) {
     assert_declined(LOGIN("SLURM_JOB_ID=1 2", "tern", "run", "stencil"), "SLURM_JOB_ID");
 }
 
-static void salloc_and_plain_srun_work(void **state) {
-    (void)state;
+static void salloc_and_plain_srun_work(void **) {
     cluster_start("n", LIST("pgid"));
     check_login_node();
     const bool hydra = strstr(LOGIN(MPIEXEC, "--version")->out, "HYDRA");
@@ -171,8 +167,7 @@ static void salloc_and_plain_srun_work(void **state) {
     end_subject(job);
 }
 
-static void slurm_is_missing(void **state) {
-    (void)state;
+static void slurm_is_missing(void **) {
     print_message("Skipped, because %s\n", cluster_obstacle());
     skip();
 }
@@ -186,6 +181,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(salloc_and_plain_srun_work),
     };
     if (cluster_obstacle())
-        return cmocka_run_group_tests(none, NULL, NULL);
+        return cmocka_run_group_tests(none, nullptr, nullptr);
     return job_test_on_hosts(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -19,7 +19,7 @@ static const char *const always[] = {
     "ASAN_OPTIONS=fast_unwind_on_malloc=0",
 #endif
     ("LSAN_OPTIONS=print_suppressions=0:suppressions='" SOURCE_DIR "/tests/support/leaks.supp'"),
-    NULL};
+    nullptr};
 
 static const char *const loopback[] = {"OMPI_MCA_btl_tcp_if_include=lo",
                                        "OMPI_MCA_oob_tcp_if_include=lo",
@@ -28,15 +28,16 @@ static const char *const loopback[] = {"OMPI_MCA_btl_tcp_if_include=lo",
                                        "UCX_NET_DEVICES=lo",
                                        "FI_TCP_IFACE=lo",
                                        "FI_SOCKETS_IFACE=lo",
-                                       NULL};
+                                       nullptr};
 
-static const char *const shared_memory[] = {"OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm,tcp", NULL};
+static const char *const shared_memory[] = {"OMPI_MCA_btl=self,vader", "UCX_TLS=self,sm,tcp",
+                                            nullptr};
 /* Over TCP, MPICH 4 can hang in MPI_Finalize, so it gets System V memory instead. MPICH 5 keeps
  * its queues in /dev/shm whatever it is told, but they can be small. */
 static const char *const no_dev_shm[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,sysv",
                                          "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS=4",
-                                         "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_CELL_SIZE=1024", NULL};
-static const char *const tcp[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,tcp", NULL};
+                                         "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_CELL_SIZE=1024", nullptr};
+static const char *const tcp[] = {"OMPI_MCA_btl=self,tcp", "UCX_TLS=self,tcp", nullptr};
 
 static void set_all(const char *const *settings) {
     for (; settings && *settings; settings++)

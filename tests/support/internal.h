@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-/* Takes over memory from malloc, and frees it when the program ends. Aborts on NULL. */
+/* Takes over memory from malloc, and frees it when the program ends. Aborts on nullptr. */
 __attribute__((returns_nonnull)) void *keep(void *memory);
 
 /* Sets this process's environment for the launch, with temporary files going to `folder`. */

@@ -36,12 +36,12 @@ static const char *describe(const struct launch *launch, const struct command *c
 /* In namespaces of its own, whose processes all end with the first. */
 static void isolate(struct command *command) {
     append(command, LIST("unshare", "--net", "--mount", "--pid", "--mount-proc", "--kill-child",
-                         geteuid() == 0 ? NULL : "--map-root-user"));
+                         geteuid() == 0 ? nullptr : "--map-root-user"));
     append(command, LIST(SOURCE_DIR "/tests/support/isolate"));
 }
 
 static struct command command_for(const struct launch *launch, const char *statuses) {
-    struct command command = {0};
+    struct command command = {};
     const char *ranks = text_of("%d", launch->ranks);
     if (launch->three_hosts || launch->shm_size) {
         isolate(&command);
@@ -66,7 +66,7 @@ static void redirect(int descriptor, const char *path, int flags) {
 /* Leaves the child unreaped, so that its id still names its process group and no other. */
 static bool ends_within(pid_t child, int seconds) {
     for (int polls = 0; polls < seconds * POLLS_A_SECOND; polls++) {
-        siginfo_t info = {0};
+        siginfo_t info = {};
         if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid)
             return true;
         usleep(1000000 / POLLS_A_SECOND);
@@ -109,11 +109,11 @@ static bool execute(const struct launch *launch, const struct command *command,
 }
 
 static void skip_without_namespaces(void) {
-    struct command command = {0};
+    struct command command = {};
     isolate(&command);
     append(&command, LIST("probe"));
     struct outcome probe;
-    if (!execute(&(const struct launch){0}, &command, &probe) || probe.status != 0) {
+    if (!execute(&(const struct launch){}, &command, &probe) || probe.status != 0) {
         print_message("Skipped, because namespaces can't be made here: %s", probe.err);
         skip();
     }

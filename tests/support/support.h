@@ -11,7 +11,6 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,8 +21,8 @@ enum {
     ENDED_BY_LAUNCHER = -1 /* in place of a rank's status */
 };
 
-/* Strings, up to the first NULL. */
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* Strings, up to the first nullptr. */
+#define LIST(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 /* Only `program` is required. With `three_hosts` or `shm_size`, the test is skipped where
  * namespaces can't be made. */

@@ -1,8 +1,7 @@
 /* The harness does what the other tests rely on. */
 #include "support.h"
 
-static void passes_arguments_untouched(void **state) {
-    (void)state;
+static void passes_arguments_untouched(void **) {
     for (int ranks = 0; ranks <= 3; ranks += 3) {
         const struct outcome *o =
             RUN(.program = "plain-mpi", .ranks = ranks, .args = LIST("a b; $HOME *"));
@@ -12,30 +11,26 @@ static void passes_arguments_untouched(void **state) {
     }
 }
 
-static void sees_the_status_of_each_rank(void **state) {
-    (void)state;
+static void sees_the_status_of_each_rank(void **) {
     const struct outcome *o = RUN(.program = "plain-mpi", .ranks = 3, .args = LIST("last-fails"));
     assert_outcome(o, o->status == 7);
     assert_outcome(o, o->rank_status[0] + o->rank_status[1] + o->rank_status[2] == 7);
 }
 
-static void makes_three_hosts(void **state) {
-    (void)state;
+static void makes_three_hosts(void **) {
     const struct outcome *o = RUN(.program = "plain-mpi", .ranks = 4, .three_hosts = true);
     assert_succeeded(o);
     assert_printed(o, "ranks: 4\nhosts: 3\n");
 }
 
-static void limits_shared_memory(void **state) {
-    (void)state;
+static void limits_shared_memory(void **) {
     const struct outcome *o = RUN(.program = "plain-mpi", .ranks = 2, .shm_size = "64k");
     assert_succeeded(o);
     assert_string_equal(printed_value(o, "shm: "), "65536");
 }
 
 #ifdef TERN_SANITIZE
-static void finds_leaks_outside_mpi(void **state) {
-    (void)state;
+static void finds_leaks_outside_mpi(void **) {
     const struct outcome *o = RUN(.program = "plain-mpi", .ranks = 1, .args = LIST("leak"));
     assert_outcome(o, o->status != 0);
 }
@@ -51,5 +46,5 @@ int main(void) {
         cmocka_unit_test(finds_leaks_outside_mpi),
 #endif
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

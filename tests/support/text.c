@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void release(int status, void *memory) {
-    (void)status;
+static void release(int, void *memory) {
     free(memory);
 }
 
@@ -20,17 +19,17 @@ void *keep(void *memory) {
 const char *text_of(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
+    char *text = nullptr;
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return keep(length < 0 ? NULL : text);
+    return keep(length < 0 ? nullptr : text);
 }
 
 const char *read_text(const char *path) {
     FILE *file = fopen(path, "r");
     if (!file)
         fail_msg("can't read %s", path);
-    char *text = NULL;
+    char *text = nullptr;
     size_t capacity = 0;
     const bool empty = getdelim(&text, &capacity, '\0', file) < 0;
     fclose(file);
@@ -38,14 +37,12 @@ const char *read_text(const char *path) {
     return empty ? "" : text;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
-    (void)info, (void)kind, (void)walk;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     remove(path);
     return 0;
 }
 
-static void remove_folder(int status, void *path) {
-    (void)status;
+static void remove_folder(int, void *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 

@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
         return CANNOT_RUN;
     }
     if (WIFEXITED(status) && code != 0)
-        await_others(file, strtol(argv[2], NULL, 10));
+        await_others(file, strtol(argv[2], nullptr, 10));
     /* MPICH 5's launcher can miss the end of a rank, unless that is by a signal. */
     if (WIFSIGNALED(status))
         raise(SIGKILL);

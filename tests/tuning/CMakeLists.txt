@@ -7,7 +7,6 @@ enable_language(CXX)
 tern_add_program(tuning-embedder embedder.cpp)
 target_link_libraries(tuning-embedder PRIVATE MPI::MPI_C)
 target_compile_definitions(tuning-embedder PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-set_target_properties(tuning-embedder PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 
 tern_add_test(tuning-jobs SOURCES test_jobs.c events.c ${PROJECT_SOURCE_DIR}/tools/control/request.c
               LIBRARIES supervised checkpoint_harvest tern_link

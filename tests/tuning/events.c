@@ -6,7 +6,7 @@
 
 json_int_t await_settled(const struct job *job) {
     struct channel channel;
-    struct problem problem = {0};
+    struct problem problem = {};
     assert_true(request_send(&channel, job->name, json_pack("{ss}", "is", "events"), &problem));
     json_int_t best = 0;
     for (bool settled = false; !settled;) {

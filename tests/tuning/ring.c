@@ -174,7 +174,8 @@ static void start(int argc, char **argv) {
     if (argc < 3)
         (void)read_knobs();
     const tern_collection stragglers = tern_create_signal(straggler_begin, tern_grid(1));
-    tern_configure(settings, &(struct settings){strtoll(argv[2], NULL, 10), argc > 3, stragglers});
+    tern_configure(settings,
+                   &(struct settings){strtoll(argv[2], nullptr, 10), argc > 3, stragglers});
     tern_create_signal(cell_read, tern_grid(CELLS));
 }
 

@@ -28,7 +28,7 @@ static const char *steering(const char *name) {
 
 static long long number_in(const struct outcome *outcome, const char *prefix) {
     assert_succeeded(outcome);
-    return strtoll(printed_value(outcome, prefix), NULL, 10);
+    return strtoll(printed_value(outcome, prefix), nullptr, 10);
 }
 
 static const struct outcome *finish(struct job *job) {
@@ -51,16 +51,14 @@ static void assert_starts_search(const struct job *job, const char *verb, const 
     AWAIT(job, tried_after(read_text(job->err) + old, cause));
 }
 
-static void values_agree_while_trials_run_and_objects_move(void **state) {
-    (void)state;
+static void values_agree_while_trials_run_and_objects_move(void **) {
     const struct outcome *o =
         RUN(RING("6", "late", EAGER, "--tern-lb=rotate", "--tern-lb-period=7"), .ranks = 3);
     assert_true(number_in(o, "changes: ") >= 6);
     assert_complained(o, "tried dial=");
 }
 
-static void values_agree_under_chaos_past_the_history_that_is_kept(void **state) {
-    (void)state;
+static void values_agree_under_chaos_past_the_history_that_is_kept(void **) {
     assert_true(number_in(RUN(RING("600", "--tern-chaos=1")), "changes: ") >= 600);
     assert_true(
         number_in(RUN(RING("40", "late", "--tern-chaos=2", "--tern-transport=mpi"), .ranks = 3),
@@ -68,16 +66,14 @@ static void values_agree_under_chaos_past_the_history_that_is_kept(void **state)
 }
 
 /* The last steps alone would make more changes than there is room for. */
-static void a_late_object_stops_the_changes_rather_than_lose_its_values(void **state) {
-    (void)state;
+static void a_late_object_stops_the_changes_rather_than_lose_its_values(void **) {
     assert_in_range(number_in(RUN(RING("248", "late", "--tern-chaos=3")), "changes: "), 248, 252);
 }
 
-static void values_agree_across_recoveries(void **state) {
-    (void)state;
+static void values_agree_across_recoveries(void **) {
     struct job *job =
-        START(.ranks = 2, .command = LIST("tuning-ring", steering(NULL), FOR_EVER, "--tern-chaos=4",
-                                          "--tern-checkpoint=0.02"));
+        START(.ranks = 2, .command = LIST("tuning-ring", steering(nullptr), FOR_EVER,
+                                          "--tern-chaos=4", "--tern-checkpoint=0.02"));
     for (size_t kills = 0; kills < 2; kills++) {
         job_await_ready(job);
         job_await(job, "checkpoints", job_number(job, "checkpoints") + 2);
@@ -87,10 +83,9 @@ static void values_agree_across_recoveries(void **state) {
     assert_true(number_in(finish(job), "changes: ") > 0);
 }
 
-static void a_mask_and_a_resize_start_a_search(void **state) {
-    (void)state;
+static void a_mask_and_a_resize_start_a_search(void **) {
     struct job *job =
-        START(.ranks = 3, .command = LIST("tuning-ring", steering(NULL), FOR_EVER, EAGER));
+        START(.ranks = 3, .command = LIST("tuning-ring", steering(nullptr), FOR_EVER, EAGER));
     job_await_text(job, "tried dial=");
     assert_starts_search(job, "mask", "011", "the active ranks have changed");
     assert_starts_search(job, "mask", "110", "the active ranks have changed");
@@ -98,9 +93,8 @@ static void a_mask_and_a_resize_start_a_search(void **state) {
     assert_true(number_in(finish(job), "changes: ") >= 8);
 }
 
-static void values_agree_across_masks_and_resizes(void **state) {
-    (void)state;
-    struct job *job = START(.ranks = 3, .command = LIST("tuning-ring", steering(NULL), FOR_EVER,
+static void values_agree_across_masks_and_resizes(void **) {
+    struct job *job = START(.ranks = 3, .command = LIST("tuning-ring", steering(nullptr), FOR_EVER,
                                                         "--tern-chaos=6"));
     const char *const changes[][2] = {
         {"mask", "011"}, {"mask", "100"}, {"mask", "111"}, {"resize", "2"}};
@@ -114,13 +108,12 @@ static void values_agree_across_masks_and_resizes(void **state) {
 
 static const char *stop_to_disk(struct job *job) {
     const char *directory = text_of("%s/saved", folder);
-    assert_succeeded(job_command(job, "stop", NULL));
+    assert_succeeded(job_command(job, "stop", nullptr));
     (void)job_finish(job);
     return text_of("--tern-restart=%s", directory);
 }
 
-static void a_better_value_is_found_and_survives_a_restart(void **state) {
-    (void)state;
+static void a_better_value_is_found_and_survives_a_restart(void **) {
     steering("gear");
     struct job *job =
         START(.ranks = 1,
@@ -137,14 +130,13 @@ static void a_better_value_is_found_and_survives_a_restart(void **state) {
     o = RUN(.program = "tuning-ring", .args = LIST(folder, saved, "--tern-knob=gear=2,dial=5"));
     assert_int_equal(number_in(o, "gear: "), 2);
 
-    job = START(.ranks = 2,
-                .command = LIST("tuning-ring", steering(NULL), saved, "--tern-knob=dial=5", EAGER));
+    job = START(.ranks = 2, .command = LIST("tuning-ring", steering(nullptr), saved,
+                                            "--tern-knob=dial=5", EAGER));
     job_await_text(job, "since the number of ranks has changed");
     finish(job);
 }
 
-static void a_lasting_change_starts_a_search(void **state) {
-    (void)state;
+static void a_lasting_change_starts_a_search(void **) {
     struct job *job = START(.ranks = 1, .command = LIST("tuning-ring", steering("slow"), FOR_EVER,
                                                         "--tern-knob=dial=5", EAGER));
     job_await_text(job, "settled gear=");
@@ -153,8 +145,7 @@ static void a_lasting_change_starts_a_search(void **state) {
     finish(job);
 }
 
-static void energy_is_searched_and_a_new_cap_starts_a_search(void **state) {
-    (void)state;
+static void energy_is_searched_and_a_new_cap_starts_a_search(void **) {
     struct job *job = START(.ranks = 2, .command = LIST("tuning-ring", steering("gear"), FOR_EVER,
                                                         "--tern-knob=dial=5", "--tern-tune=energy",
                                                         "--tern-platform=sim", EAGER));
@@ -165,8 +156,7 @@ static void energy_is_searched_and_a_new_cap_starts_a_search(void **state) {
     finish(job);
 }
 
-static void energy_is_refused_on_a_machine_without_a_meter(void **state) {
-    (void)state;
+static void energy_is_refused_on_a_machine_without_a_meter(void **) {
     if (paths_matching("/sys/class/powercap/*/energy_uj").count ||
         paths_matching("/sys/class/hwmon/*/energy*_input").count)
         skip();
@@ -174,8 +164,7 @@ static void energy_is_refused_on_a_machine_without_a_meter(void **state) {
                    "tern: ", LIST("energy can't be measured"));
 }
 
-static void flags_fix_knobs_or_switch_the_search_off(void **state) {
-    (void)state;
+static void flags_fix_knobs_or_switch_the_search_off(void **) {
     const struct outcome *o = RUN(RING("20", "--tern-chaos=5", "--tern-knob=gear=9"), .ranks = 2);
     assert_int_equal(number_in(o, "gear: "), 9);
     o = RUN(RING("0", "--tern-chaos=5", "--tern-tune=off", "--tern-knob-start=dial=77"));
@@ -184,8 +173,7 @@ static void flags_fix_knobs_or_switch_the_search_off(void **state) {
     assert_int_equal(number_in(o, "gear: "), 4);
 }
 
-static void a_second_run_starts_at_the_last_value_unless_objects_remain(void **state) {
-    (void)state;
+static void a_second_run_starts_at_the_last_value_unless_objects_remain(void **) {
     const char *const *chaos = LIST("TERN_CHAOS=7");
     const struct outcome *o = RUN(.program = "tuning-embedder", .env = chaos, .ranks = 2);
     assert_succeeded(o);
@@ -196,8 +184,7 @@ static void a_second_run_starts_at_the_last_value_unless_objects_remain(void **s
     assert_int_equal(count_lines_starting(o->out, "width: 7\n"), 2);
 }
 
-static void mistakes_are_refused(void **state) {
-    (void)state;
+static void mistakes_are_refused(void **) {
     assert_refused(RUN(RING("0", "--tern-knob=dail=3"), .ranks = 2),
                    "tern: ", LIST("no knob named dail", "dial, gear"));
     assert_refused(RUN(RING("0", "--tern-knob-start=gear=33")), "tern: ", LIST("gear", "1 to 32"));
@@ -208,10 +195,9 @@ static void mistakes_are_refused(void **state) {
 
 /* Each edit keeps the length of the saved text. The saved value is the start and the end of the
  * range, so the ring also fails unless a bad one is dropped or moved into the range. */
-static void a_damaged_saved_value_does_no_harm(void **state) {
-    (void)state;
+static void a_damaged_saved_value_does_no_harm(void **) {
     const char *const start = "--tern-knob-start=dial=1000";
-    steering(NULL);
+    steering(nullptr);
     struct job *job =
         START(.ranks = 1, .command = LIST("tuning-ring", folder, FOR_EVER, start, "--tern-tune=off",
                                           text_of("--tern-checkpoint-dir=%s/saved", folder)));
@@ -260,5 +246,5 @@ int main(void) {
         JOB_TEST(a_mask_and_a_resize_start_a_search),
         JOB_TEST(values_agree_across_masks_and_resizes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

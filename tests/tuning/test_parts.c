@@ -11,14 +11,14 @@ static const tern_knob_ TILE = {.name = "tile", .least = 2, .most = 50, .start =
 
 static struct knob opened(const tern_knob_ *declared, const struct tuning_options *options) {
     struct knob knob;
-    struct text problem = {0};
+    struct text problem = {};
     knob_open(&knob, declared, options, &problem);
     assert_string_equal(problem.chars, "");
     return knob;
 }
 
 static struct knob tile(void) {
-    return opened(&TILE, &(struct tuning_options){0});
+    return opened(&TILE, &(struct tuning_options){});
 }
 
 TEST(a_change_replaces_only_what_comes_after_it) {
@@ -77,7 +77,7 @@ TEST(a_value_fixed_at_a_restart_waits_for_a_new_step) {
 
 TEST(a_narrower_build_gets_values_in_its_range) {
     const tern_knob_ narrow = {.name = "tile", .least = 15, .most = 30, .start = 16};
-    struct knob knob = opened(&narrow, &(struct tuning_options){0});
+    struct knob knob = opened(&narrow, &(struct tuning_options){});
     assert_false(restore_trial(&knob, 10));
     assert_int_equal(schedule_value(&knob.schedule, 0), 15);
     assert_int_equal(schedule_value(&knob.schedule, 9), 30);
@@ -109,15 +109,15 @@ TEST(malformed_saved_values_are_dropped) {
                                  "[[0,5],[-4,6]]",
                                  "[[0,5],null]"};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        assert_starts_afresh(json_loads(lists[i], JSON_DECODE_ANY, NULL));
+        assert_starts_afresh(json_loads(lists[i], JSON_DECODE_ANY, nullptr));
         assert_starts_afresh(
-            json_pack("{so}", "changes", json_loads(lists[i], JSON_DECODE_ANY, NULL)));
+            json_pack("{so}", "changes", json_loads(lists[i], JSON_DECODE_ANY, nullptr)));
     }
     json_t *endless = json_array();
     for (int step = 0; step <= MOST_CHANGES; step++)
         json_array_append_new(endless, json_pack("[ii]", step, 3 + step % 2));
     assert_starts_afresh(json_pack("{so}", "changes", endless));
-    assert_starts_afresh(NULL);
+    assert_starts_afresh(nullptr);
 }
 
 TEST(impossible_declarations_are_named) {
@@ -125,27 +125,27 @@ TEST(impossible_declarations_are_named) {
         tern_knob_ knob;
         const char *words;
     } cases[] = {
-        {{"k", 5, 4, 5, 0, NULL, 0}, "TERN_KNOB(k, 5, 4, 5): its least value is above"},
-        {{"k", 1, 4, 0, 0, NULL, 0}, "start is outside"},
-        {{"k", 1, INT64_MAX, 1, 0, NULL, 0}, "32 bits"},
-        {{"k", 1, 4, 1, 64, NULL, 0}, "effects are not"},
-        {{"k", 1, 4, 1, TERN_MORE_MEMORY | TERN_LESS_MEMORY, NULL, 0}, "more and less"},
+        {{"k", 5, 4, 5, 0, nullptr, 0}, "TERN_KNOB(k, 5, 4, 5): its least value is above"},
+        {{"k", 1, 4, 0, 0, nullptr, 0}, "start is outside"},
+        {{"k", 1, INT64_MAX, 1, 0, nullptr, 0}, "32 bits"},
+        {{"k", 1, 4, 1, 64, nullptr, 0}, "effects are not"},
+        {{"k", 1, 4, 1, TERN_MORE_MEMORY | TERN_LESS_MEMORY, nullptr, 0}, "more and less"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct knob knob;
-        struct text problem = {0};
-        knob_open(&knob, &cases[i].knob, &(struct tuning_options){0}, &problem);
+        struct text problem = {};
+        knob_open(&knob, &cases[i].knob, &(struct tuning_options){}, &problem);
         assert_non_null(strstr(problem.chars, cases[i].words));
     }
-    (void)opened(&(tern_knob_){"k", 1, 4, 1, TERN_LESS_GRAIN | TERN_MORE_MEMORY, NULL, 0},
-                 &(struct tuning_options){0});
+    (void)opened(&(tern_knob_){"k", 1, 4, 1, TERN_LESS_GRAIN | TERN_MORE_MEMORY, nullptr, 0},
+                 &(struct tuning_options){});
 }
 
 /* One object a rank, each `lag` steps behind the one before, until the first has read at `end`. A
  * step takes 1 s, or 3 s in the second stretch. */
 static struct timing timed(uint64_t lag, uint64_t every, uint64_t end) {
     const struct course course = {100, 10, false};
-    struct laps all = {0};
+    struct laps all = {};
     for (uint64_t rank = 0; rank < 3; rank++) {
         struct laps own = {.watts = {10, 20, 10}};
         double time = (double)(rank * lag);
@@ -179,7 +179,7 @@ TEST(late_objects_and_rare_readings_are_noticed) {
 TEST(a_very_slow_trial_is_given_up) {
     const double slowdowns[] = {2.5, 20};
     for (size_t i = 0; i < COUNT_OF(slowdowns); i++) {
-        struct laps laps = {0};
+        struct laps laps = {};
         double time = 0;
         for (uint64_t step = 100; step < 140 && !laps.overrun; step++) {
             laps_note(&laps, (struct course){100, 10, true}, step, time);
@@ -207,9 +207,9 @@ TEST(only_a_far_quicker_trial_can_do_without_its_power) {
 }
 
 static bool flags_are_good(struct options *options, const char *first, const char *second) {
-    char *argv[] = {"program", (char *)first, (char *)second, NULL};
+    char *argv[] = {"program", (char *)first, (char *)second, nullptr};
     int argc = second ? 3 : 2;
-    struct text problem = {0};
+    struct text problem = {};
     options_read(options, &argc, argv, &problem);
     return !problem.length;
 }
@@ -241,7 +241,7 @@ TEST(bad_flags_are_refused) {
         "--tern-knob=a=1,b=1,c=1,d=1,e=1,f=1,g=1,h=1,i=1,j=1,k=1,l=1,m=1,n=1,o=1,p=1,q=1",
         "--tern-knob=a123456789012345678901234567890123456789012345678901234567890123=1"};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        assert_false(flags_are_good(&options, flags[i], NULL));
+        assert_false(flags_are_good(&options, flags[i], nullptr));
 }
 
 int main(void) {
@@ -260,5 +260,5 @@ int main(void) {
         cmocka_unit_test(settings_add_up_and_the_last_of_a_knob_holds),
         cmocka_unit_test(bad_flags_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -76,8 +76,7 @@ TEST(with_noise_as_large_as_the_margin) {
     assert_all_curves((struct conditions){0.05, 0}, 0.85);
 }
 
-static double flat(double value, double feature) {
-    (void)value, (void)feature;
+static double flat(double, double) {
     return 1;
 }
 
@@ -131,5 +130,5 @@ int main(void) {
         cmocka_unit_test(more_memory_has_to_be_worth_it),
         cmocka_unit_test(the_first_trial_is_near_and_goes_the_given_way),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

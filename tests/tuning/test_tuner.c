@@ -8,7 +8,7 @@
 
 enum { SEEDS = 200 };
 
-static const double PAUSE = 0.0004;
+static constexpr double PAUSE = 0.0004;
 static const tern_knob_ KNOB = {.name = "knob", .least = 1, .most = 64};
 
 struct job {
@@ -180,7 +180,7 @@ TEST(knobs_are_searched_in_turn_until_they_agree) {
 
 TEST(a_fixed_knob_is_left_alone) {
     struct job job = job_of(coupled, 49, 1, 0);
-    job.tuner.knobs[0] = NULL;
+    job.tuner.knobs[0] = nullptr;
     job.tuner.knobs[1] = &KNOB;
     job.tuner.values[1] = 1;
     run_for(&job, 200);
@@ -202,7 +202,7 @@ TEST(a_round_that_tells_nothing_is_repeated_at_twice_the_length) {
     struct job job = job_of(valley, 24, 4, 0);
     run_round(&job, INFINITY);
     const struct plan first = job.tuner.plan;
-    const struct plan second = tuner_advance(&job.tuner, &(struct observation){0});
+    const struct plan second = tuner_advance(&job.tuner, &(struct observation){});
     assert_int_equal(second.stretch, 2 * first.stretch);
     assert_int_equal(second.value, first.value);
     assert_int_equal(job.tuner.news_count, 0);
@@ -252,5 +252,5 @@ int main(void) {
         cmocka_unit_test(a_round_waits_for_late_objects_but_not_for_ever),
         cmocka_unit_test(effects_and_telemetry_choose_the_first_way),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

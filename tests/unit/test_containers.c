@@ -8,9 +8,9 @@
 
 TEST(a_table_agrees_with_an_array) {
     enum { KEYS = 300 };
-    uint64_t model[KEYS] = {0};
+    uint64_t model[KEYS] = {};
     uint64_t random = 1;
-    struct table table = {0};
+    struct table table = {};
     for (int round = 0; round < 200000; round++) {
         const uint64_t which = random_next(&random) % KEYS;
         const struct key key = {{which % 7, which / 7 % 5, which / 35}};
@@ -36,7 +36,7 @@ TEST(a_heap_gives_the_least_key_and_equal_keys_in_turn) {
     enum { ITEMS = 5000 };
     static int64_t keys[ITEMS];
     uint64_t random = 2;
-    struct heap heap = {0};
+    struct heap heap = {};
     for (size_t i = 0; i < ITEMS; i++) {
         keys[i] = (int64_t)(random_next(&random) % 40) - 20;
         heap_push(&heap, keys[i], &keys[i]);
@@ -92,5 +92,5 @@ int main(void) {
         cmocka_unit_test(pooled_blocks_are_aligned_and_apart),
         cmocka_unit_test(a_copy_is_exact_wherever_its_target_lies_in_a_page),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static const double STEP = 1e-3;
+static constexpr double STEP = 1e-3;
 
 struct job {
     double imbalance, drift, noise; /* max/mean - 1, and its growth a step */
@@ -177,5 +177,5 @@ int main(void) {
         cmocka_unit_test(plans_that_are_too_dear_leave_refine_its_turn),
         cmocka_unit_test(a_strategy_that_was_too_dear_is_tried_again),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -68,7 +68,7 @@ TEST(each_bad_value_is_named) {
                                   "--tern-lb-log=2"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         const char *value = strchr(flags[i], '=') + 1;
-        struct text expected = {0};
+        struct text expected = {};
         text_add(&expected, "bad value \"%s\" for %.*s: expected ", value,
                  (int)(value - 1 - flags[i]), flags[i]);
         assert_memory_equal(READ(flags[i])->problem.chars, expected.chars, expected.length);
@@ -86,5 +86,5 @@ int main(void) {
         cmocka_unit_test(checkpoint_takes_words_and_seconds),
         cmocka_unit_test(each_bad_value_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

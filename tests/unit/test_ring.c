@@ -22,7 +22,7 @@ static bool write_next(struct ring_writer *writer, uint64_t number) {
     if (!m)
         return false;
     msg_write(m, (struct msg){.collection = number}, NO_META,
-              (struct payload){memset(bytes, filler_of(number), size), size, NULL});
+              (struct payload){memset(bytes, filler_of(number), size), size, nullptr});
     ring_publish(writer, m, msg_measure(0, size));
     return true;
 }
@@ -66,5 +66,5 @@ TEST(a_reader_sees_each_message_once_and_nothing_stale) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reader_sees_each_message_once_and_nothing_stale)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,7 +8,7 @@
 #include <math.h>
 
 static double sum_of(const double *terms, size_t count) {
-    struct sum sum = {0};
+    struct sum sum = {};
     for (size_t i = 0; i < count; i++)
         sum_add(&sum, terms[i]);
     return sum_value(&sum);
@@ -62,7 +62,7 @@ TEST(order_and_grouping_change_no_bit) {
         for (size_t i = 0; i < TERMS; i++)
             terms[i] = i % 2 && round % 3 ? -terms[i - 1] * (i % 10 == 1 ? 1 + DBL_EPSILON : 1)
                                           : random_term(&random, 1 + round);
-        struct sum groups[GROUPS] = {0};
+        struct sum groups[GROUPS] = {};
         for (size_t i = TERMS; i--;)
             sum_add(&groups[random_next(&random) % GROUPS], terms[i]);
         for (size_t i = 1; i < GROUPS; i++)
@@ -79,5 +79,5 @@ int main(void) {
         cmocka_unit_test(infinities_and_nans_carry_through),
         cmocka_unit_test(order_and_grouping_change_no_bit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

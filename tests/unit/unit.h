@@ -12,6 +12,6 @@
 /* The runtime has a function of this name. */
 #undef fail
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 
 #endif

@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 /* How long to wait for the setup, and for ranks that have been killed to go. */
-static const double SETUP_SECONDS = 60, DYING_SECONDS = 5;
+static constexpr double SETUP_SECONDS = 60;
+static constexpr double DYING_SECONDS = 5;
 
 static void take_setup(struct agent *agent, const struct message *setup) {
     struct problem problem;
@@ -65,7 +66,7 @@ static void obey(struct agent *agent, const struct message *order) {
         agent->kept = json_incref(json_object_get(json, "checkpoint"));
     } else if (message_is(order, "empty")) {
         json_decref(agent->kept);
-        agent->kept = NULL;
+        agent->kept = nullptr;
         folder_empty_store(agent);
     } else if (message_is(order, "halt")) {
         ranks_kill(agent, 0);
@@ -106,11 +107,10 @@ static void end_ranks(struct agent *agent) {
         turn(agent);
     }
     ranks_free(agent);
-    (void)journal_restore_dead(NULL);
+    (void)journal_restore_dead(nullptr);
 }
 
-int agent_main(int argc, char **argv) {
-    (void)argv;
+int agent_main(int argc, char **) {
     if (argc != 1 || isatty(STDIN_FILENO))
         return command_fail(EXIT_USAGE, "the agent is for tern run to start");
     /* A batch system signals every process, and the agent must outlast the ranks to save them. */
@@ -121,7 +121,7 @@ int agent_main(int argc, char **argv) {
     raise_descriptor_limit();
     struct agent agent = {.supervisor = channel_open(dup(0), dup(1), LONG_MESSAGE),
                           .timeout = SETUP_SECONDS,
-                          .began = time(NULL) - 1,
+                          .began = time(nullptr) - 1,
                           .lock = -1,
                           .listener = -1,
                           .streams = {{.collected = -1}, {.collected = -1}}};

@@ -41,7 +41,7 @@ struct agent {
     struct rank *ranks;
     struct stream streams[STREAMS];
     struct chore chore;
-    json_t *kept; /* the checkpoint to save if the supervisor dies, or NULL */
+    json_t *kept; /* the checkpoint to save if the supervisor dies, or nullptr */
 };
 
 /* folder.c */

@@ -106,7 +106,7 @@ void folder_clear_generation(const struct agent *agent, json_int_t generation) {
 }
 
 json_int_t folder_stored_bytes(const struct agent *agent) {
-    DIR *listing = agent->store ? opendir(agent->store) : NULL;
+    DIR *listing = agent->store ? opendir(agent->store) : nullptr;
     if (!listing)
         return 0;
     json_int_t bytes = 0;

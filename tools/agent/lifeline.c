@@ -30,7 +30,7 @@ static void *await_death(void *argument) {
         shutdown(line->socket, SHUT_RD);
     pthread_mutex_unlock(line->mutex);
     release(line);
-    return NULL;
+    return nullptr;
 }
 
 /* If any of this fails, the socket still tells, only later. */
@@ -41,12 +41,13 @@ void lifeline_watch(pid_t rank, int descriptor, int socket) {
     if (file < 0)
         return;
     struct lifeline *line = must(malloc(sizeof *line));
-    line->mutex = mmap(NULL, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    line->mutex =
+        mmap(nullptr, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     line->socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
     close(file);
     pthread_t thread;
     if (line->mutex == MAP_FAILED || line->socket < 0 ||
-        pthread_create(&thread, NULL, await_death, line))
+        pthread_create(&thread, nullptr, await_death, line))
         release(line);
     else
         pthread_detach(thread);

@@ -24,7 +24,7 @@ struct rank {
 };
 
 static void send_signal(const struct rank *rank, int signal_number) {
-    syscall(SYS_pidfd_send_signal, rank->process, signal_number, NULL, 0);
+    syscall(SYS_pidfd_send_signal, rank->process, signal_number, nullptr, 0);
 }
 
 static void report(struct agent *agent, const struct rank *rank, json_t *message) {
@@ -132,7 +132,7 @@ void ranks_serve(struct agent *agent) {
         if (rank->exited) {
             report(agent, rank, json_pack("{ss}", "is", "exited"));
             forget(link);
-            (void)journal_restore_dead(NULL);
+            (void)journal_restore_dead(nullptr);
         } else {
             check_pulse(agent, rank);
             link = &rank->next;
@@ -143,7 +143,7 @@ void ranks_serve(struct agent *agent) {
 /* A rank that can't be reached is dead, which its socket will show. */
 static void send_with_streams(const struct agent *agent, const struct rank *rank, char *line) {
     const int streams[STREAMS] = {agent->streams[0].given, agent->streams[1].given};
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof streams)] = {0};
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof streams)] = {};
     struct iovec text = {.iov_len = strlen(line)};
     text.iov_base = line;
     const struct msghdr message = {.msg_iov = &text,

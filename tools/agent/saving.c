@@ -15,7 +15,7 @@
 
 static struct checkpoint_name field_checkpoint(const json_t *json) {
     return (struct checkpoint_name){.number = (uint64_t)field_whole(json, "number"),
-                                    .id = strtoull(field_text(json, "id"), NULL, 16)};
+                                    .id = strtoull(field_text(json, "id"), nullptr, 16)};
 }
 
 static int stage(const struct agent *agent, const json_t *checkpoint, bool buddies) {
@@ -69,7 +69,7 @@ static int reap(struct chore *chore) {
     int status = 0;
     waitpid(chore->pid, &status, 0);
     close(chore->ended);
-    *chore = (struct chore){0};
+    *chore = (struct chore){};
     return WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
 }
 

@@ -14,12 +14,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double STATUS_SECONDS = 10;
+static constexpr double STATUS_SECONDS = 10;
 
 enum { JSON = 256, WATCH, DIRECTORY, DISCARD, HOSTS, RELEASE };
 
 struct request {
-    const char *wants; /* what follows the job's name, or NULL */
+    const char *wants; /* what follows the job's name, or nullptr */
     char *word;        /* that */
     const char *job, *directory, *hosts;
     bool json, watch, discard, release;
@@ -42,7 +42,7 @@ static int parse(struct request *request, int argc, char **argv, const struct op
         request->discard |= option == DISCARD;
         request->directory = option == DIRECTORY ? optarg : request->directory;
     }
-    if (optind + 1 + (request->wants != NULL) != argc)
+    if (optind + 1 + (request->wants != nullptr) != argc)
         return command_fail(EXIT_USAGE, "%s takes one job's name%s%s; see tern %s --help", *argv,
                             request->wants ? " and " : "", request->wants ? request->wants : "",
                             *argv);
@@ -70,11 +70,11 @@ static int act(const char *job, json_t *request) {
 }
 
 int status_main(int argc, char **argv) {
-    static const struct option known[] = {{"json", no_argument, NULL, JSON},
-                                          {"watch", no_argument, NULL, WATCH},
-                                          {"help", no_argument, NULL, 'h'},
+    static const struct option known[] = {{"json", no_argument, nullptr, JSON},
+                                          {"watch", no_argument, nullptr, WATCH},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
-    struct request request = {0};
+    struct request request = {};
     const int status = parse(
         &request, argc, argv, known,
         "Usage: tern status NAME [--json | --watch]\n\n"
@@ -100,8 +100,8 @@ int status_main(int argc, char **argv) {
 }
 
 int checkpoint_main(int argc, char **argv) {
-    static const struct option known[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    struct request request = {0};
+    static const struct option known[] = {{"help", no_argument, nullptr, 'h'}, {0}};
+    struct request request = {};
     const int status = parse(&request, argc, argv, known,
                              "Usage: tern checkpoint NAME\n\n"
                              "Takes a checkpoint now, on disk too if the job has a checkpoint\n"
@@ -118,11 +118,11 @@ static json_t *stop_request(const struct request *request) {
 }
 
 int stop_main(int argc, char **argv) {
-    static const struct option known[] = {{"dir", required_argument, NULL, DIRECTORY},
-                                          {"discard", no_argument, NULL, DISCARD},
-                                          {"help", no_argument, NULL, 'h'},
+    static const struct option known[] = {{"dir", required_argument, nullptr, DIRECTORY},
+                                          {"discard", no_argument, nullptr, DISCARD},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
-    struct request request = {0};
+    struct request request = {};
     const int status =
         parse(&request, argc, argv, known,
               "Usage: tern stop NAME [--dir DIR | --discard]\n\n"
@@ -140,7 +140,7 @@ int stop_main(int argc, char **argv) {
 }
 
 int mask_main(int argc, char **argv) {
-    static const struct option known[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option known[] = {{"help", no_argument, nullptr, 'h'}, {0}};
     struct request request = {.wants = "a mask"};
     const int status =
         parse(&request, argc, argv, known,
@@ -157,9 +157,9 @@ int mask_main(int argc, char **argv) {
     "  --release    hosts that are left without ranks leave the job, and a Slurm allocation\n"
 
 int resize_main(int argc, char **argv) {
-    static const struct option known[] = {{"hosts", required_argument, NULL, HOSTS},
-                                          {"release", no_argument, NULL, RELEASE},
-                                          {"help", no_argument, NULL, 'h'},
+    static const struct option known[] = {{"hosts", required_argument, nullptr, HOSTS},
+                                          {"release", no_argument, nullptr, RELEASE},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
     struct request request = {.wants = "a number of ranks"};
     const int status =
@@ -174,13 +174,13 @@ int resize_main(int argc, char **argv) {
     if (!read_whole("resize", request.word, 1, MOST_RANKS, &ranks, &problem))
         return command_fail(EXIT_USAGE, "%s", problem.text);
     return act(request.job, json_pack("{ss sI so* sb}", "is", "resize", "ranks", ranks, "hosts",
-                                      request.hosts ? json_lossy(request.hosts) : NULL, "release",
-                                      request.release));
+                                      request.hosts ? json_lossy(request.hosts) : nullptr,
+                                      "release", request.release));
 }
 
 int drain_main(int argc, char **argv) {
     static const struct option known[] = {
-        {"release", no_argument, NULL, RELEASE}, {"help", no_argument, NULL, 'h'}, {0}};
+        {"release", no_argument, nullptr, RELEASE}, {"help", no_argument, nullptr, 'h'}, {0}};
     struct request request = {.wants = "a host"};
     const int status =
         parse(&request, argc, argv, known,

@@ -7,18 +7,18 @@
 #include <dirent.h>
 #include <string.h>
 
-static const double ANSWER_SECONDS = 2;
+static constexpr double ANSWER_SECONDS = 2;
 
 static int is_job(const struct dirent *entry) {
     return is_plain_name(entry->d_name, LONGEST_JOB_NAME);
 }
 
-/* NULL if it has just ended. */
+/* nullptr if it has just ended. */
 static json_t *status_of(const char *job) {
     struct problem problem;
     struct channel channel;
     if (!request_send(&channel, job, json_pack("{ss}", "is", "status"), &problem))
-        return NULL;
+        return nullptr;
     json_t *status = request_await(&channel, job, ANSWER_SECONDS, &problem);
     if (!status && !channel.ended)
         status = json_pack("{ss ss}", "job", job, "state", "silent");
@@ -30,7 +30,7 @@ static json_t *status_of(const char *job) {
 static json_t *find_jobs(void) {
     json_t *jobs = json_array();
     char *home = home_path("");
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     const int count = scandir(home, &entries, is_job, alphasort);
     for (int i = 0; i < count; i++) {
         json_array_append_new(jobs, status_of(entries[i]->d_name));
@@ -55,7 +55,7 @@ static void print_table(const json_t *jobs) {
 
 int list_main(int argc, char **argv) {
     static const struct option known[] = {
-        {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
+        {"json", no_argument, nullptr, 'j'}, {"help", no_argument, nullptr, 'h'}, {0}};
     bool json = false;
     struct problem problem;
     for (int option;

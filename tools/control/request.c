@@ -29,7 +29,7 @@ bool request_send(struct channel *channel, const char *job, json_t *request,
 
 json_t *request_await(struct channel *channel, const char *job, double seconds,
                       struct problem *problem) {
-    struct loop loop = {0};
+    struct loop loop = {};
     struct message answer;
     bool answered;
     while (!(answered = channel_next(channel, &answer)) && !channel->ended &&
@@ -47,13 +47,13 @@ json_t *request_await(struct channel *channel, const char *job, double seconds,
         problem_set(problem, "%s", field_text(answer.json, "why"));
     else
         return json_incref(answer.json);
-    return NULL;
+    return nullptr;
 }
 
 json_t *request_ask(const char *job, json_t *request, double seconds, struct problem *problem) {
     struct channel channel;
     if (!request_send(&channel, job, request, problem))
-        return NULL;
+        return nullptr;
     json_t *answer = request_await(&channel, job, seconds, problem);
     channel_close(&channel);
     return answer;

@@ -5,7 +5,7 @@
 #include "runtime/link/channel.h"
 #include "runtime/link/text.h"
 
-/* Returns the answer, or NULL if there is none in time or it is a refusal. */
+/* Returns the answer, or nullptr if there is none in time or it is a refusal. */
 json_t *request_ask(const char *job, json_t *request, double seconds, struct problem *problem);
 
 /* The same in two steps, for a caller with its own loop, or for a stream. Close the channel. */

@@ -11,8 +11,8 @@
 
 enum { RECENT_EVENTS = 32 };
 
-static const double FRAME_SECONDS = 0.5;
-static const double STATUS_SECONDS = 2;
+static constexpr double FRAME_SECONDS = 0.5;
+static constexpr double STATUS_SECONDS = 2;
 
 struct watch {
     const char *job;
@@ -50,7 +50,7 @@ static void ask_status(struct watch *watch) {
 
 /* A terminal is drawn over, and is left in no special mode, so any signal may end the command. */
 static bool draw(const struct watch *watch) {
-    struct winsize size = {0};
+    struct winsize size = {};
     const bool terminal = !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     const struct screen screen = {size.ws_row ? size.ws_row - 1 : 39,
                                   size.ws_col ? size.ws_col - 1 : 119, terminal};
@@ -61,7 +61,7 @@ static bool draw(const struct watch *watch) {
 }
 
 static void await_frame(struct watch *watch) {
-    struct loop loop = {0};
+    struct loop loop = {};
     while (!watch->ended && !watch->stream.ended && !loop_due(&loop, FRAME_SECONDS)) {
         channel_watch(&watch->stream, &loop);
         loop_wait(&loop);
@@ -71,7 +71,7 @@ static void await_frame(struct watch *watch) {
 }
 
 static int follow(struct watch *watch) {
-    setvbuf(stdout, NULL, _IOFBF, 0);
+    setvbuf(stdout, nullptr, _IOFBF, 0);
     for (take_events(watch); !watch->ended && !watch->stream.ended; take_events(watch)) {
         if (!draw(watch))
             return EXIT_FAILURE;

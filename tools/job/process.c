@@ -45,7 +45,7 @@ void process_follow(pid_t parent, int signal_number) {
 void process_exec(char *const *words, char *const *settings) {
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     signal(SIGPIPE, SIG_DFL);
     for (; settings && *settings; settings++)
         putenv(*settings);
@@ -100,7 +100,7 @@ int process_status(int waited) {
 static char *if_executable(char *path) {
     struct stat about;
     const bool good = !stat(path, &about) && S_ISREG(about.st_mode) && !access(path, X_OK);
-    char *found = good ? absolute_path(path) : NULL;
+    char *found = good ? absolute_path(path) : nullptr;
     free(path);
     return found;
 }
@@ -108,7 +108,7 @@ static char *if_executable(char *path) {
 char *process_find(const char *name) {
     if (strchr(name, '/'))
         return if_executable(formatted("%s", name));
-    char *found = NULL;
+    char *found = nullptr;
     for (const char *path = getenv("PATH"); path && *path && !found;) {
         const int length = (int)strcspn(path, ":");
         found = if_executable(formatted("%.*s%s%s", length, path, length ? "/" : "", name));
@@ -123,12 +123,12 @@ struct process_facts process_facts(pid_t pid) {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     free(path);
     if (file < 0)
-        return (struct process_facts){0};
-    const char *name_end = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+        return (struct process_facts){};
+    const char *name_end = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : nullptr;
     close(file);
     if (!name_end || strlen(name_end) < strlen(") S 1"))
-        return (struct process_facts){0};
-    return (struct process_facts){name_end[2] == 'T', (pid_t)strtol(name_end + 3, NULL, 10)};
+        return (struct process_facts){};
+    return (struct process_facts){name_end[2] == 'T', (pid_t)strtol(name_end + 3, nullptr, 10)};
 }
 
 bool is_same_file(const char *first, const char *second) {
@@ -139,7 +139,7 @@ bool is_same_file(const char *first, const char *second) {
 uint64_t file_hash(int file) {
     struct stat about;
     const size_t size = fstat(file, &about) ? 0 : (size_t)about.st_size;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    void *bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     if (bytes == MAP_FAILED)
         return 0;
     const uint64_t hash = XXH3_64bits(bytes, size);

@@ -2,7 +2,6 @@
 #ifndef TOOLS_JOB_PROCESS_H
 #define TOOLS_JOB_PROCESS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -15,8 +14,8 @@ pid_t process_fork(const int descriptors[CHILD_DESCRIPTORS]);
 /* In a child: asks for a signal when the parent dies, and exits if it already has. */
 void process_follow(pid_t parent, int signal_number);
 
-/* Runs a program with signals as usual, and with NAME=VALUE settings unless they are NULL. */
-_Noreturn void process_exec(char *const *words, char *const *settings);
+/* Runs a program with signals as usual, and with NAME=VALUE settings unless they are nullptr. */
+[[noreturn]] void process_exec(char *const *words, char *const *settings);
 
 /* The start of what a program prints within a time. Its standard error is ours. */
 char *process_capture(char *const *words, char *const *settings, double seconds, int *status);
@@ -24,7 +23,8 @@ char *process_capture(char *const *words, char *const *settings, double seconds,
 /* A status from waitpid as a shell gives it. */
 int process_status(int waited);
 
-/* The absolute path of an executable, which is looked for in PATH if it has no slash, or NULL. */
+/* The absolute path of an executable, which is looked for in PATH if it has no slash, or nullptr.
+ */
 char *process_find(const char *name);
 
 struct process_facts {

@@ -39,13 +39,13 @@ static int change_cap(const char *job, char *text) {
 
 int power_main(int argc, char **argv) {
     enum { JSON = 256, CAP, RESTORE };
-    static const struct option known[] = {{"json", no_argument, NULL, JSON},
-                                          {"cap", required_argument, NULL, CAP},
-                                          {"restore", no_argument, NULL, RESTORE},
-                                          {"help", no_argument, NULL, 'h'},
+    static const struct option known[] = {{"json", no_argument, nullptr, JSON},
+                                          {"cap", required_argument, nullptr, CAP},
+                                          {"restore", no_argument, nullptr, RESTORE},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
     bool json = false, restore = false;
-    char *cap = NULL;
+    char *cap = nullptr;
     struct problem problem;
     for (int option;
          (option = option_next(*argv, argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
@@ -65,9 +65,9 @@ int power_main(int argc, char **argv) {
             return command_fail(EXIT_USAGE, "%s", problem.text);
         }
     }
-    if (json + restore + (cap != NULL) > 1)
+    if (json + restore + (cap != nullptr) > 1)
         return command_fail(EXIT_USAGE, "give only one of --json, --cap and --restore");
-    if (argc - optind != (cap != NULL))
+    if (argc - optind != (cap != nullptr))
         return command_fail(EXIT_USAGE, "one job's name and --cap go together; tern status NAME "
                                         "shows what a job draws");
     if (cap)

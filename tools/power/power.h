@@ -2,8 +2,6 @@
 #ifndef TOOLS_POWER_POWER_H
 #define TOOLS_POWER_POWER_H
 
-#include <stdbool.h>
-
 int power_survey(bool as_json);
 int power_restore(void);
 

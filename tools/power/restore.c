@@ -32,7 +32,7 @@ static enum outcome restore_as(const struct stat *journal) {
     if (!child) {
         const struct passwd *user = getpwuid(journal->st_uid);
         const gid_t group = user ? user->pw_gid : journal->st_gid;
-        if ((user ? initgroups(user->pw_name, group) : setgroups(0, NULL)) || setgid(group) ||
+        if ((user ? initgroups(user->pw_name, group) : setgroups(0, nullptr)) || setgid(group) ||
             setuid(journal->st_uid))
             _exit(command_fail(FAILED, "cannot act for user %lu: %s",
                                (unsigned long)journal->st_uid, strerror(errno)));
@@ -46,7 +46,7 @@ static enum outcome restore_as(const struct stat *journal) {
 
 int power_restore(void) {
     unsigned outcomes = restore_own();
-    DIR *listing = geteuid() ? NULL : opendir(journal_place());
+    DIR *listing = geteuid() ? nullptr : opendir(journal_place());
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct stat about;
         if (starts_with(entry->d_name, JOURNAL_PREFIX) &&

@@ -25,7 +25,7 @@ static const struct {
 };
 
 static json_t *survey_abilities(const struct hardware *hardware) {
-    cpu_set_t cpus = {0};
+    cpu_set_t cpus = {};
     (void)sched_getaffinity(0, sizeof cpus, &cpus);
     json_t *all = json_object();
     for (size_t i = 0; i < COUNT_OF(abilities); i++) {
@@ -34,7 +34,7 @@ static json_t *survey_abilities(const struct hardware *hardware) {
         json_object_set_new(all, abilities[i].key,
                             json_pack("{sb ss so*}", "available", works, "through",
                                       abilities[i].means, "why_not",
-                                      works ? NULL : json_lossy(problem.text)));
+                                      works ? nullptr : json_lossy(problem.text)));
     }
     return all;
 }
@@ -104,7 +104,7 @@ static void add_watts(json_t *json, const char *key, const json_t *watts) {
 
 static json_t *as_variorum(const char *host, const json_t *zones) {
     struct timeval now;
-    gettimeofday(&now, NULL);
+    gettimeofday(&now, nullptr);
     json_t *node = json_pack("{sI sf}", "timestamp", (json_int_t)now.tv_sec * 1000000 + now.tv_usec,
                              "power_node_watts", -1.0);
     for (size_t i = 0; i < json_array_size(zones); i++) {

@@ -9,15 +9,15 @@ enum { DEFAULT_OBJECTS = 10000, DEFAULT_RANKS = 128, MOST_OBJECTS = 100000000 };
 enum { LB = 256, PHASE, JSON, GENERATE, OBJECTS, RANKS, SEED, SAVE };
 
 static const struct option known[] = {
-    {"lb", required_argument, NULL, LB},
-    {"phase", required_argument, NULL, PHASE},
-    {"json", no_argument, NULL, JSON},
-    {"generate", required_argument, NULL, GENERATE},
-    {"objects", required_argument, NULL, OBJECTS},
-    {"ranks", required_argument, NULL, RANKS},
-    {"seed", required_argument, NULL, SEED},
-    {"save", required_argument, NULL, SAVE},
-    {"help", no_argument, NULL, 'h'},
+    {"lb", required_argument, nullptr, LB},
+    {"phase", required_argument, nullptr, PHASE},
+    {"json", no_argument, nullptr, JSON},
+    {"generate", required_argument, nullptr, GENERATE},
+    {"objects", required_argument, nullptr, OBJECTS},
+    {"ranks", required_argument, nullptr, RANKS},
+    {"seed", required_argument, nullptr, SEED},
+    {"save", required_argument, nullptr, SAVE},
+    {"help", no_argument, nullptr, 'h'},
     {0},
 };
 
@@ -98,7 +98,7 @@ bool replay_parse(replay_options *options, int argc, char **argv, lb_error *erro
     bool synthetic_option = false;
     struct problem problem;
     for (int option;
-         (option = option_next(NULL, argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
+         (option = option_next(nullptr, argc, argv, ":h", known, &problem)) != NO_MORE_OPTIONS;) {
         if (option == BAD_OPTION)
             return lb_fail(error, "%s", problem.text);
         if (!take(options, option, error))

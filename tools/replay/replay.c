@@ -9,7 +9,7 @@ static bool try_strategies(replay_report *report, const lb_strategy *only, lb_er
     const size_t count = only ? 1 : lb_strategy_count;
     int32_t *to = lb_array(report->problem->object_count, sizeof *to);
     report->rows = lb_array(count, sizeof *report->rows);
-    bool ok = to && report->rows && lb_measure(report->problem, NULL, &report->before);
+    bool ok = to && report->rows && lb_measure(report->problem, nullptr, &report->before);
     if (!ok)
         lb_fail(error, "out of memory");
     for (size_t i = 0; ok && i < count; i++) {

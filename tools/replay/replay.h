@@ -6,8 +6,8 @@
 #include "lb/trial.h"
 
 typedef struct replay_options {
-    const char *directory;       /* NULL for a synthetic case */
-    const lb_strategy *strategy; /* NULL for all */
+    const char *directory;       /* nullptr for a synthetic case */
+    const lb_strategy *strategy; /* nullptr for all */
     int64_t phase;               /* negative for the last */
     lb_recipe recipe;
     const char *save_in;

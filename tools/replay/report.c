@@ -87,7 +87,7 @@ static json_t *details_of(const replay_report *report, const replay_row *row) {
     if (json_object_update_new(result, more) == 0)
         return result;
     json_decref(result);
-    return NULL;
+    return nullptr;
 }
 
 bool replay_print_comparison(const replay_report *report) {

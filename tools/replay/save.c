@@ -14,7 +14,7 @@ static bool holds_files(const char *directory) {
     const struct dirent *entry = readdir(folder);
     while (entry && entry->d_name[0] == '.')
         entry = readdir(folder);
-    const bool found = entry != NULL;
+    const bool found = entry != nullptr;
     closedir(folder);
     return found;
 }
@@ -39,7 +39,7 @@ bool replay_save(const tern_lb_problem *problem, const char *directory, lb_error
     if (holds_files(directory))
         return lb_fail(error, "%s is not empty; --save takes a new or empty folder", directory);
     const int32_t rank_count = (int32_t)problem->rank_count;
-    progress at = {0};
+    progress at = {};
     bool ok = true;
     for (int32_t rank = 0; ok && rank < rank_count; rank++) {
         lb_dump *dump = lb_dump_open(directory, rank, rank_count, error);

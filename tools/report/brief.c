@@ -31,7 +31,7 @@ static int width_of(const char *text) {
 
 /* Frees the sheet. */
 static void print_sheet(FILE *to, struct sheet sheet) {
-    int widths[SHEET_MOST_COLUMNS] = {0};
+    int widths[SHEET_MOST_COLUMNS] = {};
     const ptrdiff_t rows = (ptrdiff_t)sheet.count;
     for (ptrdiff_t row = -1; row < rows; row++)
         for (size_t i = 0; sheet.heads[i]; i++)

@@ -50,7 +50,7 @@ static void draw_axis(FILE *to, const struct axis *axis, double y) {
     const double step = unit * round_step(axis->seconds / unit, 10);
     for (int i = 0; i * step <= axis->seconds; i++) {
         const double x = x_at(axis, i * step);
-        svg_box(to, x - 0.5, y, 1, 4, "tick", NULL);
+        svg_box(to, x - 0.5, y, 1, 4, "tick", nullptr);
         svg_label(to, x, y + 13, "middle",
                   phrase("%g %s", i * step / unit,
                          unit > 60  ? "h"
@@ -69,10 +69,10 @@ static void draw_breaks(FILE *to, const struct axis *axis, double top, double he
         const double failed = at - field_real(event, "seconds");
         const double from = x_at(axis, failed - field_real(event, "undone"));
         if (!strcmp(kind, "failure")) {
-            svg_box(to, from, top, x_at(axis, failed) - from, height, "undone", NULL);
-            svg_box(to, x_at(axis, failed) - 0.6, top, 1.2, height, "failure", NULL);
+            svg_box(to, from, top, x_at(axis, failed) - from, height, "undone", nullptr);
+            svg_box(to, x_at(axis, failed) - 0.6, top, 1.2, height, "failure", nullptr);
         } else if (!strcmp(kind, "resize") || !strcmp(kind, "mask")) {
-            svg_box(to, x_at(axis, at) - 0.5, top, 1, height, "resize", NULL);
+            svg_box(to, x_at(axis, at) - 0.5, top, 1, height, "resize", nullptr);
         }
     }
 }
@@ -90,7 +90,7 @@ static const char *style_of(const char *kind) {
 
 static void draw_lane(FILE *to, const struct axis *axis, const char *kind, double y) {
     svg_label(to, PLOT_LEFT - MARGIN, y + LANE_HEIGHT / 2.0, "end", phrase("%.12s", kind));
-    svg_box(to, PLOT_LEFT, y + LANE_HEIGHT / 2.0, PLOT_WIDTH, 1, "grid", NULL);
+    svg_box(to, PLOT_LEFT, y + LANE_HEIGHT / 2.0, PLOT_WIDTH, 1, "grid", nullptr);
     for (size_t i = 0; i < json_array_size(axis->events); i++) {
         const json_t *event = json_array_get(axis->events, i);
         if (strcmp(field_text(event, "event"), kind) != 0)
@@ -138,7 +138,7 @@ static void draw_row(FILE *to, const struct axis *axis, const json_t *rows, size
             continue;
         if (*running.text)
             svg_box(to, x_of_bin(axis, since), y, x_of_bin(axis, bin) - x_of_bin(axis, since) + 0.1,
-                    height, running.text, NULL);
+                    height, running.text, nullptr);
         running = shade;
         since = bin;
     }
@@ -231,7 +231,7 @@ static void draw_plot(FILE *to, const struct axis *axis, const struct plot *plot
     svg_open(to, SVG_WIDTH, MARGIN + LINE_HEIGHT + AXIS_HEIGHT, plot->title);
     for (int i = 0; low + i * step < high + step / 2; i++) {
         const double y = MARGIN + LINE_HEIGHT * (1 - i * step / (high - low));
-        svg_box(to, PLOT_LEFT, y - 0.5, PLOT_WIDTH, 1, "grid", NULL);
+        svg_box(to, PLOT_LEFT, y - 0.5, PLOT_WIDTH, 1, "grid", nullptr);
         svg_label(to, PLOT_LEFT - MARGIN, y, "end",
                   step >= 1000 ? as_measure(low + i * step, plot->unit)
                                : phrase("%g %s", low + i * step, plot->unit));
@@ -254,7 +254,7 @@ static void draw_extremes(FILE *to, const struct axis *axis) {
         lines[1].values[bin] = spread.most;
         lines[2].values[bin] = spread.mean;
     }
-    draw_plot(to, axis, &(struct plot){"Busy time", NULL, "%", 1, 0, 100},
+    draw_plot(to, axis, &(struct plot){"Busy time", nullptr, "%", 1, 0, 100},
               "the mean, between the least and the most busy rank", lines, 3);
 }
 

@@ -42,7 +42,7 @@ void chart_traffic(FILE *to, const json_t *report) {
     fputs("</small></h2>\n", to);
     svg_open(to, PLOT_LEFT + whole + 20, TOP + whole + 4, "Bytes sent from rank to rank");
     svg_label(to, PLOT_LEFT + whole / 2, 6, "middle", phrase("to rank"));
-    svg_box(to, PLOT_LEFT, TOP, whole - (side > 20), whole - (side > 20), "s0", NULL);
+    svg_box(to, PLOT_LEFT, TOP, whole - (side > 20), whole - (side > 20), "s0", nullptr);
     const size_t label_step = (size_t)fmax(round_step(32 / side, 1), 1);
     for (size_t i = 0; i < count; i += label_step) {
         const double middle = ((double)i + 0.5) * side;

@@ -8,16 +8,16 @@
 #include <string.h>
 
 /* Smaller losses aren't worth the reader's time. */
-static const double NOTABLE_LOSS = 0.1;
-static const double NOTABLE_OVERHEAD = 0.05;
+static constexpr double NOTABLE_LOSS = 0.1;
+static constexpr double NOTABLE_OVERHEAD = 0.05;
 
 /* Balancing needs several objects a rank to choose from. */
-static const double ENOUGH_OBJECTS = 4;
+static constexpr double ENOUGH_OBJECTS = 4;
 
 /* About what a message between ranks costs, and a handler that is a few times as long. */
-static const double MESSAGE_SECONDS = 1e-7;
-static const double SHORT_HANDLER = 2e-6;
-static const double MANY_HANDLERS = 1000;
+static constexpr double MESSAGE_SECONDS = 1e-7;
+static constexpr double SHORT_HANDLER = 2e-6;
+static constexpr double MANY_HANDLERS = 1000;
 
 static const struct finding NOTHING;
 
@@ -91,12 +91,12 @@ static struct finding unfinished(const struct facts *facts) {
                                 phrase("This was written after %s. The job was still running then, "
                                        "and may have been stopped or killed since.",
                                        age.text),
-                                NULL, INFINITY};
+                                nullptr, INFINITY};
     if (strcmp(state, "failed") != 0)
         return NOTHING;
     return (struct finding){
         "The job failed",
-        phrase("An error ended it after %s. Its standard error has the cause.", age.text), NULL,
+        phrase("An error ended it after %s. Its standard error has the cause.", age.text), nullptr,
         INFINITY};
 }
 
@@ -225,7 +225,7 @@ static struct finding failures(const struct facts *facts) {
                as_many(field_real(events, "count"), "failure").text, as_time(undone).text,
                as_time(field_real(events, "seconds")).text),
         share_of(undone, seconds) < NOTABLE_OVERHEAD
-            ? NULL
+            ? nullptr
             : "Checkpoint more often, or say how often failures come with --tern-mtbf.",
         share_of(undone + field_real(events, "seconds"), seconds)};
 }
@@ -246,7 +246,7 @@ static struct finding throttled(const struct facts *facts) {
     return (struct finding){field_flag(facts->totals, "simulated")
                                 ? "Simulated chips were held back"
                                 : "Chips were held back",
-                            fact, NULL, rested};
+                            fact, nullptr, rested};
 }
 
 static struct finding critical_path(const struct facts *facts) {
@@ -265,7 +265,7 @@ static struct finding critical_path(const struct facts *facts) {
             as_time(path->seconds).text, parallelism, path->elapsed / path->seconds, entries->name,
             as_percent(field_real(entries->value, "seconds") / path->seconds).text),
         bounds ? "Shorten that entry, send its messages earlier, or spread it over more objects."
-               : NULL,
+               : nullptr,
         bounds ? fmax(0, 1 - parallelism / (double)path->ranks) : 0};
     free(entries);
     return finding;
@@ -277,7 +277,7 @@ static struct finding all_is_well(const struct facts *facts) {
                                 ? phrase("The ranks spent %s of their time in handlers.",
                                          as_percent(share_of(facts->busy, facts->seconds)).text)
                                 : phrase("The trace holds no handlers."),
-                            NULL, 0};
+                            nullptr, 0};
 }
 
 size_t findings_list(const struct evidence *evidence, struct finding list[MOST_FINDINGS]) {
@@ -285,7 +285,7 @@ size_t findings_list(const struct evidence *evidence, struct finding list[MOST_F
         unfinished,  one_heavy_object, too_few_objects, too_small_objects,
         uneven_load, communication,    crowded,         overhead,
         failures,    throttled,        critical_path};
-    _Static_assert(sizeof rules / sizeof *rules <= MOST_FINDINGS, "every rule may apply");
+    static_assert(sizeof rules / sizeof *rules <= MOST_FINDINGS, "every rule may apply");
     const struct facts facts = gather_facts(evidence);
     size_t count = 0;
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) {

@@ -10,7 +10,7 @@ enum { MOST_FINDINGS = 16 };
 struct finding {
     const char *title;
     struct phrase fact;
-    const char *advice; /* or NULL */
+    const char *advice; /* or nullptr */
     double loss;        /* roughly, as a share of the job's time */
 };
 

@@ -12,7 +12,7 @@
 
 enum { VERSION = 1, MOST_REPORT_MEBIBYTES = 128, MOST_MEBIBYTES = 2047 };
 
-static const double LONGEST_MICROSECONDS = 1e15;
+static constexpr double LONGEST_MICROSECONDS = 1e15;
 
 struct source {
     const char *name;
@@ -169,7 +169,7 @@ static bool read_trace(struct evidence *evidence, const struct source *source, c
 
 /* Reports. */
 
-/* The first field of the report's own that should be a number but is text, or NULL. */
+/* The first field of the report's own that should be a number but is text, or nullptr. */
 static const char *text_for_number(const json_t *json) {
     static const char *const numbers[] = {"version", "seconds", "busy",  "idle",
                                           "runtime", "calls",   "bytes", "rank",
@@ -177,7 +177,7 @@ static const char *text_for_number(const json_t *json) {
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         if (json_is_string(json_object_get(json, numbers[i])))
             return numbers[i];
-    const char *found = NULL;
+    const char *found = nullptr;
     for (size_t i = 0; !found && i < json_array_size(json); i++)
         found = text_for_number(json_array_get(json, i));
     const char *name;

@@ -7,8 +7,8 @@
 
 /* What is known of one job. Starts zeroed. */
 struct evidence {
-    json_t *report;   /* or NULL */
-    struct path path; /* without a trace, its `entries` are NULL */
+    json_t *report;   /* or nullptr */
+    struct path path; /* without a trace, its `entries` are nullptr */
 };
 
 /* Adds a file of either kind. */

@@ -132,7 +132,7 @@ static void put_events(FILE *to, const json_t *report) {
         return;
     fprintf(to, "<details%s><summary>One by one</summary>\n",
             events.count <= EVENTS_SHOWN_OPEN ? " open" : "");
-    put_sheet(to, NULL, events, "are counted above, but not listed");
+    put_sheet(to, nullptr, events, "are counted above, but not listed");
     fputs("</details>\n", to);
 }
 

@@ -73,8 +73,9 @@ static struct node *enclosing(const struct graph *graph, const struct flow_end *
         else
             high = middle;
     }
-    struct node *node = low ? &graph->nodes[low - 1] : NULL;
-    return node && node->slice->track == end->track && end->time <= node->slice->end ? node : NULL;
+    struct node *node = low ? &graph->nodes[low - 1] : nullptr;
+    return node && node->slice->track == end->track && end->time <= node->slice->end ? node
+                                                                                     : nullptr;
 }
 
 static void add_link(struct graph *graph, const struct node *from, int64_t after, struct node *to) {
@@ -106,7 +107,7 @@ static void link_objects(struct graph *graph) {
 /* Returns the node that ends last. A link that runs back in time, as clocks differ, is left out. */
 static const struct node *place_all(struct graph *graph) {
     qsort(graph->order, graph->count, sizeof *graph->order, by_start);
-    const struct node *last = NULL;
+    const struct node *last = nullptr;
     for (size_t i = 0; i < graph->count; i++) {
         struct node *node = graph->order[i];
         for (const struct link *link = node->links; link; link = link->next) {
@@ -144,7 +145,7 @@ static void walk_back(struct path *path, const struct node *node) {
 }
 
 static void add_up(struct path *path, const struct trace *trace) {
-    const struct slice *previous = NULL;
+    const struct slice *previous = nullptr;
     int64_t first = INT64_MAX;
     int64_t last = 0;
     for (const struct slice *s = trace->slices; s < trace->slices + trace->slice_count; s++) {

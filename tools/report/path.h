@@ -4,7 +4,6 @@
 #define TOOLS_REPORT_PATH_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Times are in nanoseconds. */

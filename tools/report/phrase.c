@@ -56,11 +56,12 @@ static struct phrase scaled(double value, double step, const char *const *prefix
 }
 
 struct phrase as_bytes(double bytes) {
-    return scaled(bytes, 1024, (const char *const[]){"", "Ki", "Mi", "Gi", "Ti", "Pi", NULL}, "B");
+    return scaled(bytes, 1024, (const char *const[]){"", "Ki", "Mi", "Gi", "Ti", "Pi", nullptr},
+                  "B");
 }
 
 struct phrase as_measure(double value, const char *unit) {
-    return scaled(value, 1000, (const char *const[]){"", "k", "M", "G", "T", NULL}, unit);
+    return scaled(value, 1000, (const char *const[]){"", "k", "M", "G", "T", nullptr}, unit);
 }
 
 struct phrase as_count(double count) {

@@ -24,7 +24,7 @@ static bool write_page(const char *path, const struct evidence *evidence, struct
 }
 
 static int show(char *const *files, const char *page) {
-    struct evidence evidence = {0};
+    struct evidence evidence = {};
     struct problem problem;
     bool good = true;
     for (; good && *files; files++)
@@ -42,8 +42,8 @@ static int show(char *const *files, const char *page) {
 
 int report_main(int argc, char **argv) {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
-    const char *page = NULL;
+        {"output", required_argument, nullptr, 'o'}, {"help", no_argument, nullptr, 'h'}, {0}};
+    const char *page = nullptr;
     struct problem problem;
     for (int option;
          (option = option_next(*argv, argc, argv, ":ho:", known, &problem)) != NO_MORE_OPTIONS;) {

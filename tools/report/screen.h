@@ -3,7 +3,6 @@
 #define TOOLS_REPORT_SCREEN_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 struct screen {

@@ -118,7 +118,7 @@ struct sheet sheet_of_ranks(const json_t *report, size_t most) {
     struct sheet sheet = {.heads = {"<rank", "busy", "idle", "runtime", "in the job", "objects",
                                     "<host", "hottest", "energy", "frequency", "<readings"}};
     if (!has_readings(json_object_get(report, "totals")))
-        sheet.heads[FIRST_READING] = NULL;
+        sheet.heads[FIRST_READING] = nullptr;
     const json_t *ranks = json_object_get(report, "ranks");
     const size_t count = json_array_size(ranks);
     const json_t **order = must(calloc(count + 1, sizeof *order));
@@ -171,7 +171,7 @@ static void add_figure(struct sheet *sheet, double value, const char *name, cons
 }
 
 struct sheet sheet_of_job(const json_t *report) {
-    struct sheet sheet = {0};
+    struct sheet sheet = {};
     const json_t *totals = json_object_get(report, "totals");
     const char *label = field_flag(totals, "simulated") ? ", simulated" : "";
     const size_t ever = json_array_size(json_object_get(report, "ranks"));

@@ -15,7 +15,7 @@ struct sheet_row {
 /* Free its rows. */
 struct sheet {
     const char
-        *heads[SHEET_MOST_COLUMNS + 1]; /* up to a NULL; one that starts with '<' is of text */
+        *heads[SHEET_MOST_COLUMNS + 1]; /* up to a nullptr; one that starts with '<' is of text */
     struct sheet_row *rows;
     size_t count, left_out;
 };

@@ -14,7 +14,7 @@ void svg_open(FILE *to, double width, double height, const char *description);
 /* `anchor` is "start", "middle" or "end". */
 void svg_label(FILE *to, double x, double y, const char *anchor, struct phrase text);
 
-/* With a tip that shows under the pointer, unless that is NULL. */
+/* With a tip that shows under the pointer, unless that is nullptr. */
 void svg_box(FILE *to, double x, double y, double width, double height, const char *style,
              const char *tip);
 

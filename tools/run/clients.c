@@ -56,8 +56,7 @@ void clients_answer_stops(struct job *job, bool done, const char *text) {
     }
 }
 
-static void note_found(const char *path, void *found) {
-    (void)path;
+static void note_found(const char *, void *found) {
     *(bool *)found = true;
 }
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Ending a launcher takes processor time, which a recovery needs first. */
-static const double DISMISSAL_SECONDS = 0.1;
+static constexpr double DISMISSAL_SECONDS = 0.1;
 
 enum { LONGEST_LOG = 16 << 10 };
 
@@ -39,7 +39,7 @@ struct generation *generation_live(const struct job *job, json_int_t number) {
         return job->current;
     if (job->successor && job->successor->number == number)
         return job->successor;
-    return job->standby && job->standby->number == number ? job->standby : NULL;
+    return job->standby && job->standby->number == number ? job->standby : nullptr;
 }
 
 bool generation_is_ready(const struct generation *generation) {
@@ -83,7 +83,7 @@ void generation_retire(struct job *job, struct generation **slot) {
     struct generation *generation = *slot;
     if (!generation)
         return;
-    *slot = NULL;
+    *slot = nullptr;
     generation->retired = true;
     generation->retired_at = job->loop.now;
     hosts_send(job, json_pack("{ss si}", "is", "kill", "generation", generation->number));

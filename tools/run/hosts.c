@@ -10,15 +10,15 @@
 #include <unistd.h>
 
 /* A first login may be slow, whatever the timeout. */
-static const double LOGIN_SECONDS = 20;
+static constexpr double LOGIN_SECONDS = 20;
 
-static _Noreturn void become_agent(const struct job *job, const struct share *share) {
+[[noreturn]] static void become_agent(const struct job *job, const struct share *share) {
     signal(SIGTERM, SIG_IGN); /* ssh, too, must outlast a signal to every process */
     if (share->local) {
-        execv("/proc/self/exe", (char *[]){job->tool, "agent", NULL});
+        execv("/proc/self/exe", (char *[]){job->tool, "agent", nullptr});
         _exit(EXIT_FAILURE);
     }
-    char *command = NULL;
+    char *command = nullptr;
     size_t size;
     FILE *stream = must(open_memstream(&command, &size));
     fputs("exec ", stream);
@@ -27,7 +27,7 @@ static _Noreturn void become_agent(const struct job *job, const struct share *sh
     fclose(stream);
     if (job->launcher.allocation)
         slurm_exec(share->host, command);
-    process_exec((char *[]){job->launcher.rsh, (char *)share->host, command, NULL}, NULL);
+    process_exec((char *[]){job->launcher.rsh, (char *)share->host, command, nullptr}, nullptr);
 }
 
 static void send_setup(const struct job *job, struct host *host, bool again) {

@@ -13,10 +13,10 @@
 #include <unistd.h>
 
 /* After an interrupt, how long a stalled reader or a silent host may delay the end. */
-static const double PARTING_SECONDS = 2;
+static constexpr double PARTING_SECONDS = 2;
 
 /* A process in an uninterruptible wait can't be killed, and its keeper waits for it. */
-static const double KEEPER_SECONDS = 10;
+static constexpr double KEEPER_SECONDS = 10;
 
 void job_say(struct job *job, const char *format, ...) {
     va_list list;

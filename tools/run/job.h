@@ -37,7 +37,7 @@ struct host {
 };
 
 struct member {
-    const struct host *host; /* NULL until it has said hello */
+    const struct host *host; /* nullptr until it has said hello */
     json_int_t pid;
 };
 
@@ -50,13 +50,13 @@ struct generation {
     int launcher_status, logs[2];
     double launched_at, ready_at, launcher_ended_at, retired_at;
     bool going, running, crashed, retired, dismissed;
-    json_t *vitals;   /* the latest, or NULL */
+    json_t *vitals;   /* the latest, or nullptr */
     json_int_t asked; /* the last request for a checkpoint that it was sent */
 };
 
 /* The newest checkpoint, from which a recovery would start. */
 struct protection {
-    json_t *checkpoint; /* its "directory", "number", "id" and "parts", or NULL */
+    json_t *checkpoint; /* its "directory", "number", "id" and "parts", or nullptr */
     char *origin;       /* the id of the checkpoint that the job was restarted from, or empty */
     bool across_hosts;
     json_t *report; /* rank 0's, of the last that was committed */
@@ -142,7 +142,7 @@ struct job {
     struct release release;
     int lookout; /* from the step that hears Slurm's warnings, or -1 */
 
-    char *directory; /* for checkpoints; NULL until the program has said, and empty for none */
+    char *directory; /* for checkpoints; nullptr until the program has said, and empty for none */
     struct protection protection;
     json_int_t requests, served;
     struct stop stop;

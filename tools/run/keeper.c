@@ -19,7 +19,7 @@ static void signal_children(int signal_number) {
         return;
     const pid_t self = getpid();
     for (const struct dirent *entry; (entry = readdir(processes));) {
-        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        const pid_t pid = (pid_t)strtol(entry->d_name, nullptr, 10);
         if (pid > 0 && process_facts(pid).parent == self)
             kill(pid, signal_number);
     }
@@ -28,7 +28,7 @@ static void signal_children(int signal_number) {
 
 static bool has_children(void) {
     pid_t reaped;
-    while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
+    while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0)
         continue;
     return !reaped;
 }
@@ -36,7 +36,7 @@ static bool has_children(void) {
 static void end_descendants(void) {
     while (has_children()) {
         signal_children(SIGKILL);
-        wait(NULL);
+        wait(nullptr);
     }
 }
 
@@ -44,9 +44,9 @@ static void end_descendants(void) {
  * Slurm's books while the nodes are handed back. The launcher goes first, so that srun is a child.
  */
 static void end_step(pid_t launcher) {
-    if (!waitpid(launcher, NULL, WNOHANG)) {
+    if (!waitpid(launcher, nullptr, WNOHANG)) {
         kill(launcher, SIGKILL);
-        waitpid(launcher, NULL, 0);
+        waitpid(launcher, nullptr, 0);
     }
     signal_children(SIGTERM);
     for (int polls = 0; polls < STEP_POLLS && has_children(); polls++)
@@ -58,7 +58,7 @@ static int await_launcher(pid_t launcher) {
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGTERM);
     sigaddset(&wanted, SIGCHLD);
-    while (sigwaitinfo(&wanted, NULL) != SIGTERM) {
+    while (sigwaitinfo(&wanted, nullptr) != SIGTERM) {
         int status;
         for (pid_t reaped; (reaped = waitpid(-1, &status, WNOHANG)) > 0;)
             if (reaped == launcher)
@@ -68,7 +68,7 @@ static int await_launcher(pid_t launcher) {
 }
 
 static int keep(const struct launch *launch, pid_t supervisor) {
-    const time_t began = time(NULL) - 1;
+    const time_t began = time(nullptr) - 1;
     const pid_t self = getpid();
     prctl(PR_SET_NAME, "tern-keeper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double VERSION_SECONDS = 10;
+static constexpr double VERSION_SECONDS = 10;
 
 static const struct family {
     const char *name, *debian_name;
@@ -43,7 +43,7 @@ static bool try_launcher(struct launcher *launcher, const char *version, const c
         return false;
     int status;
     char *said =
-        process_capture((char *[]){path, "--version", NULL}, NULL, VERSION_SECONDS, &status);
+        process_capture((char *[]){path, "--version", nullptr}, nullptr, VERSION_SECONDS, &status);
     const bool fits = family_in(said) == launcher->mpi &&
                       (launcher->mpi == MPI_HYDRA || major_in(said) == major_in(version));
     free(said);
@@ -57,12 +57,12 @@ static bool try_launcher(struct launcher *launcher, const char *version, const c
 static bool search(struct launcher *launcher, const char *version, const char *library) {
     const char *const names[] = {families[launcher->mpi].debian_name, "mpiexec", "mpirun"};
     const int folder = (int)(base_name(library) - library);
-    const char *const places[] = {"../bin/", "../../bin/", NULL};
+    const char *const places[] = {"../bin/", "../../bin/", nullptr};
     bool found = false;
     for (size_t place = 0; place < 3 && !found; place++) {
         for (size_t i = 0; i < 3 && !found; i++) {
             char *beside = formatted("%.*s%s", folder, library, places[place] ? places[place] : "");
-            char *bin = folder && places[place] ? realpath(beside, NULL) : NULL;
+            char *bin = folder && places[place] ? realpath(beside, nullptr) : nullptr;
             char *path = formatted("%s%s%s", bin ? bin : "", bin ? "/" : "", names[i]);
             found = (bin || !places[place]) && try_launcher(launcher, version, path);
             free(path);
@@ -109,18 +109,18 @@ static const struct preference {
     enum reach reach;
     const char *name, *value, *rival;
 } preferences[] = {
-    {MPI_OPEN, ANYWHERE, "OMPI_ALLOW_RUN_AS_ROOT", "1", NULL},
-    {MPI_OPEN, ANYWHERE, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", NULL},
-    {MPI_OPEN, ANYWHERE, "OMPI_MCA_hwloc_base_binding_policy", "none", NULL},
+    {MPI_OPEN, ANYWHERE, "OMPI_ALLOW_RUN_AS_ROOT", "1", nullptr},
+    {MPI_OPEN, ANYWHERE, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", nullptr},
+    {MPI_OPEN, ANYWHERE, "OMPI_MCA_hwloc_base_binding_policy", "none", nullptr},
     {MPI_OPEN, ANYWHERE, "PRTE_MCA_hwloc_default_binding_policy", "none",
      "OMPI_MCA_hwloc_base_binding_policy"},
-    {MPI_OPEN, ANYWHERE, "OMPI_MCA_odls_base_sigkill_timeout", "0", NULL},
+    {MPI_OPEN, ANYWHERE, "OMPI_MCA_odls_base_sigkill_timeout", "0", nullptr},
     {MPI_OPEN, ONE_HOST, "OMPI_MCA_pml", "ob1", "OMPI_MCA_mtl"},
-    {MPI_OPEN, ONE_HOST, "OMPI_MCA_btl", "self,vader", NULL},
+    {MPI_OPEN, ONE_HOST, "OMPI_MCA_btl", "self,vader", nullptr},
     {MPI_OPEN, ONE_HOST, "OMPI_MCA_oob_tcp_if_include", "lo", "OMPI_MCA_oob_tcp_if_exclude"},
     {MPI_OPEN, ONE_HOST, "PRTE_MCA_if_include", "lo", "PRTE_MCA_if_exclude"},
     /* UCX would put its own crash report in place of Tern's. */
-    {MPI_HYDRA, ANYWHERE, "UCX_ERROR_SIGNALS", "", NULL},
+    {MPI_HYDRA, ANYWHERE, "UCX_ERROR_SIGNALS", "", nullptr},
 };
 
 /* Where Open MPI keeps files, which a killed launch can't remove itself. */
@@ -163,7 +163,7 @@ static void plan_hydra(struct launch *launch, const char *rsh) {
 
 static void add_host_list(struct launch *launch, const struct share *shares, size_t hosts,
                           bool alone) {
-    char *list = NULL;
+    char *list = nullptr;
     size_t size;
     FILE *stream = must(open_memstream(&list, &size));
     /* Open MPI 5 doesn't know "localhost" on a host whose name is an address. */
@@ -177,7 +177,7 @@ static void add_host_list(struct launch *launch, const struct share *shares, siz
 
 struct launch launcher_plan(const struct launcher *launcher, const struct share *shares,
                             size_t hosts, const char *folder, int generation) {
-    struct launch launch = {0};
+    struct launch launch = {};
     bool alone = true;
     for (size_t i = 0; i < hosts; i++)
         alone &= shares[i].local || !shares[i].ranks;
@@ -188,13 +188,13 @@ struct launch launcher_plan(const struct launcher *launcher, const struct share 
             prefer(&launch, preference->name, preference->value);
     }
     launch.has_step = launcher->allocation && !alone;
-    struct share *ordered = NULL;
+    struct share *ordered = nullptr;
     if (launch.has_step)
         shares = ordered =
             slurm_prepare_launch(launcher->allocation, shares, &hosts, &launch.settings);
     else
         slurm_hide(&launch.settings);
-    const char *rsh = alone || launch.has_step ? NULL : launcher->rsh;
+    const char *rsh = alone || launch.has_step ? nullptr : launcher->rsh;
     words_add(&launch.command, "%s", launcher->path);
     char *files = formatted("%s/%d", folder, generation);
     if (launcher->mpi == MPI_OPEN)

@@ -9,11 +9,11 @@ enum mpi { MPI_UNKNOWN, MPI_OPEN, MPI_HYDRA };
 struct launcher {
     enum mpi mpi;
     char *path;
-    char *rsh;                           /* NULL where the job has only this host */
-    const struct allocation *allocation; /* NULL unless srun takes the place of rsh */
+    char *rsh;                           /* nullptr where the job has only this host */
+    const struct allocation *allocation; /* nullptr unless srun takes the place of rsh */
 };
 
-/* `version` and `library` are the program's. `wanted` is the user's choice, or NULL. */
+/* `version` and `library` are the program's. `wanted` is the user's choice, or nullptr. */
 bool launcher_find(struct launcher *launcher, const char *version, const char *library,
                    const char *wanted, struct problem *problem);
 bool launcher_find_rsh(struct launcher *launcher, const char *wanted, struct problem *problem);

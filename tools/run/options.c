@@ -9,7 +9,7 @@
 #define USAGE "run takes -n RANKS and a program; see tern run --help"
 
 enum { DEFAULT_TIMEOUT = 10, LONGEST_TIMEOUT = 86400 };
-static const double SHORTEST_TIMEOUT = 0.2;
+static constexpr double SHORTEST_TIMEOUT = 0.2;
 
 enum {
     JOB = 256,
@@ -26,18 +26,18 @@ enum {
 };
 
 static const struct option known[] = {
-    {"job", required_argument, NULL, JOB},
-    {"hosts", required_argument, NULL, HOSTS},
-    {"spares", required_argument, NULL, SPARES},
-    {"rsh", required_argument, NULL, RSH},
-    {"launcher", required_argument, NULL, LAUNCHER},
-    {"store", required_argument, NULL, STORE},
-    {"timeout", required_argument, NULL, TIMEOUT},
-    {"no-standby", no_argument, NULL, NO_STANDBY},
-    {"min-ranks", required_argument, NULL, MIN_RANKS},
-    {"max-ranks", required_argument, NULL, MAX_RANKS},
-    {"scheduled", no_argument, NULL, SCHEDULED},
-    {"help", no_argument, NULL, 'h'},
+    {"job", required_argument, nullptr, JOB},
+    {"hosts", required_argument, nullptr, HOSTS},
+    {"spares", required_argument, nullptr, SPARES},
+    {"rsh", required_argument, nullptr, RSH},
+    {"launcher", required_argument, nullptr, LAUNCHER},
+    {"store", required_argument, nullptr, STORE},
+    {"timeout", required_argument, nullptr, TIMEOUT},
+    {"no-standby", no_argument, nullptr, NO_STANDBY},
+    {"min-ranks", required_argument, nullptr, MIN_RANKS},
+    {"max-ranks", required_argument, nullptr, MAX_RANKS},
+    {"scheduled", no_argument, nullptr, SCHEDULED},
+    {"help", no_argument, nullptr, 'h'},
     {0},
 };
 
@@ -85,7 +85,7 @@ size_t options_find_host(const struct run_options *options, const char *name) {
 static bool add_host(struct run_options *options, char *item, enum role role,
                      struct problem *problem) {
     struct share share = {.role = role, .listed = role == ROLE_WORKER};
-    char *colon = role == ROLE_WORKER ? strchr(item, ':') : NULL;
+    char *colon = role == ROLE_WORKER ? strchr(item, ':') : nullptr;
     if (colon)
         *colon = 0;
     share.host = trim(item);
@@ -183,7 +183,7 @@ static bool name_job(struct run_options *options, struct problem *problem) {
     static const char FLAG[] = "--tern-job";
     for (char **word = options->command + 1; *word && strcmp(*word, "--") != 0; word++) {
         const char *rest = starts_with(*word, FLAG) ? *word + strlen(FLAG) : "other";
-        const char *name = *rest == '=' ? rest + 1 : *rest ? NULL : word[1];
+        const char *name = *rest == '=' ? rest + 1 : *rest ? nullptr : word[1];
         if (name && !set_job(options, name, problem))
             return false;
     }

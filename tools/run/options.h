@@ -15,7 +15,7 @@ struct run_options {
     size_t hosts;
     struct allocation allocation;
     int ranks;                          /* 0 for as many as Slurm has room for */
-    const char *rsh, *launcher, *store; /* NULL unless given */
+    const char *rsh, *launcher, *store; /* nullptr unless given */
     double timeout;
     int least, greatest;
     bool scheduled, no_standby, help;

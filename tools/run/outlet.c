@@ -62,7 +62,7 @@ bool outlet_pass(struct outlet *outlet, struct loop *loop, int *source, size_t *
     if (outlet->socket < 0 && !outlet->closed)
         start_writer(outlet);
     if (send(outlet->socket, chunk->bytes, chunk->size, MSG_DONTWAIT) < 0 && errno == EAGAIN) {
-        loop_watch(loop, outlet->socket, POLLOUT, NULL);
+        loop_watch(loop, outlet->socket, POLLOUT, nullptr);
         return false;
     }
     *source = chunk->source;

@@ -40,7 +40,7 @@ const struct share *policy_replace(struct share *shares, size_t count, size_t lo
             return share;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 int policy_resize(struct share *shares, size_t count, int ranks) {

@@ -2,7 +2,6 @@
 #ifndef TOOLS_RUN_POLICY_H
 #define TOOLS_RUN_POLICY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum role {
@@ -28,7 +27,7 @@ struct share {
  * ranks found no place. */
 int policy_place(struct share *shares, size_t count, int ranks);
 
-/* Marks a host as lost. Returns the spare that takes its ranks, or NULL. */
+/* Marks a host as lost. Returns the spare that takes its ranks, or nullptr. */
 const struct share *policy_replace(struct share *shares, size_t count, size_t lost);
 
 /* Places the ranks afresh on the listed hosts, as policy_place does. */

@@ -9,13 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double IDENTIFY_SECONDS = 30;
+static constexpr double IDENTIFY_SECONDS = 30;
 
 static json_t *identify(char *const *command, int *status) {
     char *output =
-        process_capture(command, (char *[]){"TERN_IDENTIFY=1", NULL}, IDENTIFY_SECONDS, status);
+        process_capture(command, (char *[]){"TERN_IDENTIFY=1", nullptr}, IDENTIFY_SECONDS, status);
     const char *line = strstr(output, "{\"is\":\"tern\"");
-    json_t *identity = line ? json_loads(line, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    json_t *identity = line ? json_loads(line, JSON_DISABLE_EOF_CHECK, nullptr) : nullptr;
     free(output);
     return identity;
 }
@@ -55,7 +55,7 @@ static void put_command(FILE *script, const char *name, const char *word) {
 
 char *program_script(const struct program *program, char *const *command, const char *job,
                      const char *folder) {
-    char *text = NULL, *here = get_current_dir_name();
+    char *text = nullptr, *here = get_current_dir_name();
     char *pinned = formatted("%s/bin/%s", folder, base_name(program->path));
     size_t size;
     FILE *script = must(open_memstream(&text, &size));

@@ -8,13 +8,13 @@
 #include <unistd.h>
 
 /* How long the first generation waits for the standby's launch, which would slow it down. */
-static const double HOLD_SECONDS = 1;
+static constexpr double HOLD_SECONDS = 1;
 
 /* A launcher's end can overtake what its ranks said before they exited. */
-static const double LAST_WORDS_SECONDS = 0.5;
+static constexpr double LAST_WORDS_SECONDS = 0.5;
 
 /* A standby that has lasted this long doesn't count as one of a row of failures. */
-static const double STEADY_SECONDS = 10;
+static constexpr double STEADY_SECONDS = 10;
 
 static void show_log(struct job *job, const struct generation *generation, int stream, int to) {
     char *log = generation_log(generation, stream);
@@ -55,7 +55,7 @@ static bool is_output_unread(void) {
 void recovery_promote(struct job *job, struct generation **next) {
     generation_retire(job, &job->current);
     job->current = *next;
-    *next = NULL;
+    *next = nullptr;
     if (generation_is_ready(job->current)) {
         generation_go(job, job->current);
         job->standby_failures = 0;
@@ -147,13 +147,13 @@ void recovery_after_host(struct job *job, struct host *host, const char *how) {
     free(cause);
 }
 
-/* The line of Tern's own in a launcher's log, or NULL. */
+/* The line of Tern's own in a launcher's log, or nullptr. */
 static const char *complaint_in(char *log) {
     static const char PREFIX[] = "tern: ";
     for (char *line; (line = strsep(&log, "\n"));)
         if (starts_with(line, PREFIX))
             return line + strlen(PREFIX);
-    return NULL;
+    return nullptr;
 }
 
 /* Ranks that end by their own choice before any hello were given a bad flag, or --tern-help. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* For the ranks of a program that has failed to exit by themselves. */
-static const double FAILING_SECONDS = 1;
+static constexpr double FAILING_SECONDS = 1;
 
 static void take_hello(struct job *job, struct host *host, struct generation *generation,
                        const json_t *hello) {
@@ -40,7 +40,7 @@ static void protect(struct job *job, json_int_t number, const json_t *report) {
     protection->checkpoint =
         number ? json_pack("{ss sI ss sI}", "directory", job->directory, "number", number, "id",
                            field_text(report, "id"), "parts", field_whole(report, "parts"))
-               : NULL;
+               : nullptr;
     EACH_HOST (host, job)
         reports_share_checkpoint(job, host);
 }
@@ -96,7 +96,7 @@ static void take_committed(struct job *job, json_t *report, bool current) {
     protection->across_hosts = field_whole(report, "hosts") > 1 && current;
     protection->count++;
     if (field_flag(report, "progress"))
-        job->tries = (struct tries){0};
+        job->tries = (struct tries){};
     if (!*job->directory)
         answer_checkpoints(job, report, job->options.store ? job->store : "memory");
     note_served(job, report);

@@ -9,7 +9,7 @@
 enum { MOST_TRIES = 8 };
 
 /* For old launchers and agents to end. */
-static const double CLEARING_SECONDS = 30;
+static constexpr double CLEARING_SECONDS = 30;
 
 static struct share *planned_for(struct job *job, const struct host *host) {
     return &job->resize.planned[host - job->hosts];
@@ -227,7 +227,7 @@ static bool is_clear(struct job *job) {
 
 static void finish(struct job *job, const json_t *request) {
     const int ranks = policy_ranks(job->options.shares, job->options.hosts);
-    const char *drained = is_drain(request) ? field_text(request, "host") : NULL;
+    const char *drained = is_drain(request) ? field_text(request, "host") : nullptr;
     job->resize.stage = RESIZE_NONE;
     if (job->resize.partial)
         loop_hurry(&job->loop);
@@ -239,7 +239,7 @@ static void finish(struct job *job, const json_t *request) {
 }
 
 static void release_and_finish(struct job *job, const json_t *request) {
-    json_t *refusal = NULL;
+    json_t *refusal = nullptr;
     if (!slurm_release(job, request, &refusal))
         return;
     if (refusal)

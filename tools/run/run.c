@@ -33,7 +33,7 @@ static bool prepare(struct job *job, struct problem *problem) {
     if (options->allocation.number && !options->rsh)
         job->launcher.allocation = &options->allocation;
     job->store = absolute_path(options->store ? options->store : "");
-    job->tool = realpath("/proc/self/exe", NULL);
+    job->tool = realpath("/proc/self/exe", nullptr);
     if (!job->tool)
         return problem_set(problem, "cannot find the tern command itself: %s", strerror(errno));
     return check_utf8(job->store, problem) &&
@@ -52,10 +52,10 @@ static int catch_signals(void) {
     for (size_t i = 0; i < sizeof caught / sizeof *caught; i++)
         sigaddset(&set, caught[i]);
     struct sigaction hangup;
-    if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
+    if (!sigaction(SIGHUP, nullptr, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
         sigaddset(&set, SIGHUP);
     signal(SIGPIPE, SIG_IGN);
-    sigprocmask(SIG_BLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, nullptr);
     return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 

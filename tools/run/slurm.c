@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Slurm's commands try a busy controller again for about this long. */
-static const double ANSWER_SECONDS = 60;
+static constexpr double ANSWER_SECONDS = 60;
 
 /* A running job shows as one of the others while that goes on. */
 #define RUNNING_STATES "--states=RUNNING,CONFIGURING,SIGNALING,RESIZING"
@@ -23,12 +23,12 @@ static const char *variable(const char *name) {
 
 const char *slurm_this_node(void) {
     const char *name = variable("SLURMD_NODENAME");
-    return *variable("SLURM_JOB_ID") && is_plain_name(name, LONGEST_HOST_NAME) ? name : NULL;
+    return *variable("SLURM_JOB_ID") && is_plain_name(name, LONGEST_HOST_NAME) ? name : nullptr;
 }
 
-/* Returns what a command printed, or NULL. The user's filters for squeue would hide the job. */
+/* Returns what a command printed, or nullptr. The user's filters for squeue would hide the job. */
 static char *ask(char *const *words, struct problem *problem) {
-    struct words settings = {0};
+    struct words settings = {};
     for (char **setting = environ; *setting; setting++)
         if (starts_with(*setting, "SQUEUE_"))
             words_add(&settings, "%.*s", (int)strcspn(*setting, "="), *setting);
@@ -39,11 +39,11 @@ static char *ask(char *const *words, struct problem *problem) {
         return answer;
     free(answer);
     problem_set(problem, "%s ended with status %d", *words, status);
-    return NULL;
+    return nullptr;
 }
 
 static bool expand(const char *list, struct words *names, struct problem *problem) {
-    char *answer = ask((char *[]){"scontrol", "show", "hostnames", (char *)list, NULL}, problem);
+    char *answer = ask((char *[]){"scontrol", "show", "hostnames", (char *)list, nullptr}, problem);
     bool good = answer;
     for (char *rest = answer, *name; good && (name = strsep(&rest, "\n")) && *name;) {
         good = is_plain_name(name, LONGEST_HOST_NAME) && names->count < MOST_HOSTS;
@@ -73,7 +73,7 @@ static bool take_own_line(struct allocation *allocation, char *answer, struct wo
     for (char *line; (line = strsep(&answer, "\n"));) {
         const char *number = strsep(&line, " "), *id = strsep(&line, " "),
                    *batch_host = strsep(&line, " ");
-        if (!line || strtoll(number, NULL, 10) != allocation->number)
+        if (!line || strtoll(number, nullptr, 10) != allocation->number)
             continue;
         free(allocation->id);
         free(allocation->batch_host);
@@ -88,7 +88,7 @@ static bool ask_what_is_held(struct allocation *allocation, struct words *held,
                              struct problem *problem) {
     char *jobs = formatted("--jobs=%lld", allocation->number);
     char *answer = ask((char *[]){"squeue", "--noheader", "--all", RUNNING_STATES,
-                                  "--format=%A %i %B %N", jobs, NULL},
+                                  "--format=%A %i %B %N", jobs, nullptr},
                        problem);
     const bool good = answer && take_own_line(allocation, answer, held, problem);
     free(answer);
@@ -116,7 +116,7 @@ static bool read_slots(struct allocation *allocation, struct problem *problem) {
 
 static bool read_allocation(struct allocation *allocation, struct problem *problem) {
     const char *list = variable("SLURM_JOB_NODELIST");
-    struct words held = {0};
+    struct words held = {};
     const bool good = (*list || problem_set(problem, "SLURM_JOB_NODELIST is not set")) &&
                       ask_what_is_held(allocation, &held, problem) &&
                       expand(list, &allocation->nodes, problem) && read_slots(allocation, problem);
@@ -143,9 +143,9 @@ bool slurm_find(struct allocation *allocation, struct problem *problem) {
 
 /* Slurm refuses a list that has a node which has failed meanwhile. */
 bool slurm_shrink(struct allocation *allocation, struct problem *problem) {
-    struct words held = {0};
+    struct words held = {};
     bool good = ask_what_is_held(allocation, &held, problem);
-    char *list = NULL;
+    char *list = nullptr;
     size_t size, kept = 0;
     FILE *stream = must(open_memstream(&list, &size));
     for (size_t i = 0; i < held.count; i++) {
@@ -156,7 +156,7 @@ bool slurm_shrink(struct allocation *allocation, struct problem *problem) {
     fclose(stream);
     if (good && kept < held.count) {
         char *job = formatted("JobId=%s", allocation->id);
-        char *answer = ask((char *[]){"scontrol", "update", job, list, NULL}, problem);
+        char *answer = ask((char *[]){"scontrol", "update", job, list, nullptr}, problem);
         good = answer;
         free(answer);
         free(job);

@@ -15,7 +15,7 @@ struct allocation {
 
 /* slurm.c. Those that take a problem wait for Slurm's answer. */
 
-/* Slurm's name for this host, or NULL. */
+/* Slurm's name for this host, or nullptr. */
 const char *slurm_this_node(void);
 
 /* Outside Slurm it succeeds, and leaves the allocation empty. */
@@ -33,7 +33,7 @@ bool slurm_read_counts(const char *text, int *counts, size_t nodes);
 /* slurm_steps.c. A setting without a value removes its variable. */
 
 /* In a child: runs a shell command on a node, with this process's input and output. */
-_Noreturn void slurm_exec(const char *node, const char *command);
+[[noreturn]] void slurm_exec(const char *node, const char *command);
 
 /* For a launcher that is to start one step on the hosts with ranks. Returns those in Slurm's order,
  * with their count in `*hosts`. */

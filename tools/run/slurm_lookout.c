@@ -27,7 +27,7 @@ void slurm_heed_lookout(struct job *job) {
         char byte;
         const ssize_t got = recv(job->lookout, &byte, 1, MSG_DONTWAIT);
         if (got < 0 && errno == EAGAIN) {
-            loop_watch(&job->loop, job->lookout, POLLIN, NULL);
+            loop_watch(&job->loop, job->lookout, POLLIN, nullptr);
             return;
         }
         if (got > 0)

@@ -27,7 +27,7 @@ static void give_up_nodes(struct job *job, const json_t *request) {
 }
 
 /* Writes one problem, whose text is empty for success. Slurm's own words name the cause best. */
-static _Noreturn void shrink(struct job *job, const json_t *request) {
+[[noreturn]] static void shrink(struct job *job, const json_t *request) {
     struct problem problem = {""};
     give_up_nodes(job, request);
     if (chdir(job->folder)) {
@@ -75,7 +75,7 @@ bool slurm_release(struct job *job, const json_t *request, json_t **refusal) {
     }
     struct problem problem = {"scontrol could not be run"};
     if (read(release->answer, &problem, sizeof problem) < 0 && errno == EAGAIN) {
-        loop_watch(&job->loop, release->answer, POLLIN, NULL);
+        loop_watch(&job->loop, release->answer, POLLIN, nullptr);
         return false;
     }
     forget(release);

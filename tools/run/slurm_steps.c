@@ -25,10 +25,10 @@ static void add_step_settings(struct words *settings) {
 }
 
 void slurm_exec(const char *node, const char *command) {
-    struct words settings = {0};
+    struct words settings = {};
     add_step_settings(&settings);
     process_exec((char *[]){"srun", "--quiet", "--job-name=tern", "--nodes=1", "--ntasks=1",
-                            "--nodelist", (char *)node, "/bin/sh", "-c", (char *)command, NULL},
+                            "--nodelist", (char *)node, "/bin/sh", "-c", (char *)command, nullptr},
                  settings.at);
 }
 
@@ -39,7 +39,7 @@ static void add_srun_nodes(struct words *settings, const char *name, const char 
 
 /* Open MPI takes these for the whole allocation, and so may name no nodes to srun by itself. */
 static void add_host_settings(struct words *settings, const struct share *shares, size_t hosts) {
-    char *names = NULL, *counts = NULL;
+    char *names = nullptr, *counts = nullptr;
     size_t sizes[2];
     FILE *name_stream = must(open_memstream(&names, &sizes[0]));
     FILE *count_stream = must(open_memstream(&counts, &sizes[1]));

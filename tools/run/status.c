@@ -62,7 +62,7 @@ static const char *against(const struct protection *protection) {
 }
 
 static json_t *size_of(const struct job *job) {
-    const json_t *vitals = job->current ? job->current->vitals : NULL;
+    const json_t *vitals = job->current ? job->current->vitals : nullptr;
     const json_int_t size = policy_ranks(job->options.shares, job->options.hosts);
     return json_pack("{sb sI sI si si si sO? si so}", "supervised", true, "size", size, "active",
                      vitals ? field_whole(vitals, "active") : size, "least", job->least, "greatest",
@@ -80,7 +80,7 @@ json_t *status_of(const struct job *job) {
                   "generation", job->current ? job->current->number : job->launches, "step",
                   job->step, "checkpoints", protection->count, "ranks", ranks_of(job->current));
     json_t *safety = json_pack(
-        "{sb ss so ss sb so si so so}", "protected", protection->checkpoint != NULL, "against",
+        "{sb ss so ss sb so si so so}", "protected", protection->checkpoint != nullptr, "against",
         against(protection), "last_checkpoint", last_checkpoint_of(protection), "directory",
         job->directory ? job->directory : "", "standby_ready", generation_is_ready(job->standby),
         "standby", ranks_of(job->standby), "recoveries", job->recoveries, "last_recovery_seconds",

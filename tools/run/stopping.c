@@ -15,7 +15,7 @@ static void begin_step(struct job *job, enum save_step step) {
     struct stop *stop = &job->stop;
     stop->step = step;
     stop->disturbed = false;
-    json_t *order = NULL;
+    json_t *order = nullptr;
     if (step == SAVE_HALT) {
         order = json_pack("{ss}", "is", "halt");
     } else {

@@ -11,12 +11,12 @@
 
 enum { QUEUE = 256, JSON, ANSWER_SECONDS = 30 };
 
-/* Takes the request over. Returns NULL, having said why, unless it is granted. */
+/* Takes the request over. Returns nullptr, having said why, unless it is granted. */
 static json_t *ask_queue(const char *name, json_t *request) {
     struct problem problem;
     struct channel channel;
     char *folder = queue_folder(name);
-    json_t *answer = NULL;
+    json_t *answer = nullptr;
     if (request_send(&channel, folder, request, &problem)) {
         answer = request_await(&channel, "queue", ANSWER_SECONDS, &problem);
         channel_close(&channel);
@@ -38,7 +38,7 @@ static json_t *submission_of(int argc, char **argv) {
     json_t *request =
         json_array_size(words) + 1 == (size_t)argc
             ? json_pack("{ss sO ss}", "is", "submit", "words", words, "directory", here)
-            : NULL;
+            : nullptr;
     json_decref(words);
     free(here);
     return request;
@@ -99,9 +99,9 @@ static void print_status(const json_t *status) {
 }
 
 int sched_control(int argc, char **argv) {
-    static const struct option known[] = {{"queue", required_argument, NULL, QUEUE},
-                                          {"json", no_argument, NULL, JSON},
-                                          {"help", no_argument, NULL, 'h'},
+    static const struct option known[] = {{"queue", required_argument, nullptr, QUEUE},
+                                          {"json", no_argument, nullptr, JSON},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
     const char *verb = *argv, *name = DEFAULT_QUEUE;
     struct problem problem;

@@ -9,12 +9,12 @@
 static json_t *submit(struct queue *queue, const json_t *request) {
     const json_t *list = json_object_get(request, "words");
     const char *directory = field_text(request, "directory");
-    struct words words = {0};
+    struct words words = {};
     words_add(&words, "submit");
     for (size_t i = 0; json_is_string(json_array_get(list, i)); i++)
         words_add(&words, "%s", json_string_value(json_array_get(list, i)));
     struct problem problem;
-    const struct task *task = NULL;
+    const struct task *task = nullptr;
     if (*directory != '/' || words.count != json_array_size(list) + 1)
         problem_set(&problem, "submit takes a list of `words` and an absolute `directory`");
     else if (queue->closed)
@@ -36,7 +36,7 @@ static json_t *cancel(struct queue *queue, const char *name) {
 }
 
 static json_t *watts_of(milliwatts power) {
-    return power ? json_real((double)power / MILLIWATTS_A_WATT) : NULL;
+    return power ? json_real((double)power / MILLIWATTS_A_WATT) : nullptr;
 }
 
 static json_t *status_of_task(const struct queue *queue, const struct task *task) {
@@ -47,15 +47,15 @@ static json_t *status_of_task(const struct queue *queue, const struct task *task
         [RIGID] = "rigid", [MOLDABLE] = "moldable", [MALLEABLE] = "malleable"};
     const bool running = task->state == TASK_RUNNING;
     const bool exited = !running && !isnan(task->started);
-    /* json_real gives NULL for NAN. */
+    /* json_real gives nullptr for NAN. */
     return json_pack(
         "{ss ss ss si si si si so? so? sf so? so? so?}", "job", task->spec.name, "state",
         states[task->state], "kind", kinds[task->demand.kind], "size",
         running ? machine_ranks(&queue->machine, task->placed) : 0, "least", task->demand.least,
         "greatest", task->demand.greatest, "resizes", task->resizes, "efficiency",
-        task->measured ? json_real(task->demand.efficiency) : NULL, "cap", watts_of(task->draw.cap),
-        "arrived", task->arrived, "started", json_real(task->started), "ended",
-        json_real(task->ended), "status", exited ? json_integer(task->status) : NULL);
+        task->measured ? json_real(task->demand.efficiency) : nullptr, "cap",
+        watts_of(task->draw.cap), "arrived", task->arrived, "started", json_real(task->started),
+        "ended", json_real(task->ended), "status", exited ? json_integer(task->status) : nullptr);
 }
 
 static json_t *status(const struct queue *queue) {

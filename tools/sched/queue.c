@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* For the agents of a killed `tern run` to end its ranks and clear up. */
-static const double ORPHAN_SECONDS = 30;
+static constexpr double ORPHAN_SECONDS = 30;
 
 char *queue_folder(const char *name) {
     return formatted(".queue-%s", name);
@@ -114,7 +114,7 @@ int queue_serve(struct queue *queue, int signals) {
             if (!children || loop_due(&queue->loop, deadline))
                 break;
         }
-        loop_watch(&queue->loop, signals, POLLIN, NULL);
+        loop_watch(&queue->loop, signals, POLLIN, nullptr);
         server_watch(&queue->server, &queue->loop);
         loop_wait(&queue->loop);
     }

@@ -13,19 +13,19 @@
 enum { CORES = 256, SHARE, SHRINK, GROW, GAIN, STRICT, COST, SEED, JSON };
 enum { BASELINES = 2, MOST_SCENARIOS = 16, LARGEST_FACTOR = 1000 };
 
-static const double LEAST_GAIN = 1.01;
+static constexpr double LEAST_GAIN = 1.01;
 
 static const struct option known[] = {
-    {"cores", required_argument, NULL, CORES},
-    {"malleable", required_argument, NULL, SHARE},
-    {"shrink", required_argument, NULL, SHRINK},
-    {"grow", required_argument, NULL, GROW},
-    {"gain", required_argument, NULL, GAIN},
-    {"strict", no_argument, NULL, STRICT},
-    {"resize-cost", required_argument, NULL, COST},
-    {"seed", required_argument, NULL, SEED},
-    {"json", no_argument, NULL, JSON},
-    {"help", no_argument, NULL, 'h'},
+    {"cores", required_argument, nullptr, CORES},
+    {"malleable", required_argument, nullptr, SHARE},
+    {"shrink", required_argument, nullptr, SHRINK},
+    {"grow", required_argument, nullptr, GROW},
+    {"gain", required_argument, nullptr, GAIN},
+    {"strict", no_argument, nullptr, STRICT},
+    {"resize-cost", required_argument, nullptr, COST},
+    {"seed", required_argument, nullptr, SEED},
+    {"json", no_argument, nullptr, JSON},
+    {"help", no_argument, nullptr, 'h'},
     {0},
 };
 

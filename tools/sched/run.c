@@ -22,17 +22,17 @@ enum { QUEUE = 256, CORES, HOSTS, STAY, OUTPUT, POWER_CAP, GRACE, NO_BACKFILL, R
 enum { MOST_WATTS = 100000000 };
 
 static const struct option known[] = {
-    {"queue", required_argument, NULL, QUEUE},
-    {"cores", required_argument, NULL, CORES},
-    {"hosts", required_argument, NULL, HOSTS},
-    {"stay", no_argument, NULL, STAY},
-    {"output", required_argument, NULL, OUTPUT},
-    {"power-cap", required_argument, NULL, POWER_CAP},
-    {"grace", required_argument, NULL, GRACE},
-    {"no-backfill", no_argument, NULL, NO_BACKFILL},
-    {"rsh", required_argument, NULL, RSH},
-    {"no-standby", no_argument, NULL, NO_STANDBY},
-    {"help", no_argument, NULL, 'h'},
+    {"queue", required_argument, nullptr, QUEUE},
+    {"cores", required_argument, nullptr, CORES},
+    {"hosts", required_argument, nullptr, HOSTS},
+    {"stay", no_argument, nullptr, STAY},
+    {"output", required_argument, nullptr, OUTPUT},
+    {"power-cap", required_argument, nullptr, POWER_CAP},
+    {"grace", required_argument, nullptr, GRACE},
+    {"no-backfill", no_argument, nullptr, NO_BACKFILL},
+    {"rsh", required_argument, nullptr, RSH},
+    {"no-standby", no_argument, nullptr, NO_STANDBY},
+    {"help", no_argument, nullptr, 'h'},
     {0},
 };
 
@@ -116,7 +116,7 @@ static bool read_jobs(struct queue *queue, const char *path, struct problem *pro
     if (!here)
         lines.failed = !problem_set(problem, "cannot find the directory: %s", strerror(errno));
     for (const char *line; (line = lines_next(&lines, problem));) {
-        struct words words = {0};
+        struct words words = {};
         words_add(&words, "job");
         if (!spec_split(line, &words, problem) ||
             (words.count > 1 && !task_submit(queue, &words, here, problem)))
@@ -131,7 +131,7 @@ static bool read_jobs(struct queue *queue, const char *path, struct problem *pro
 
 static bool prepare(struct queue *queue, const char *path, struct problem *problem) {
     queue->stay |= !path;
-    queue->tool = realpath("/proc/self/exe", NULL);
+    queue->tool = realpath("/proc/self/exe", nullptr);
     if (!queue->tool)
         return problem_set(problem, "cannot find the tern command itself: %s", strerror(errno));
     if ((!queue->machine.count && !find_machine(&queue->machine, problem)) ||
@@ -155,12 +155,12 @@ static int catch_signals(void) {
     sigaddset(&set, SIGCHLD);
     sigaddset(&set, SIGINT);
     sigaddset(&set, SIGTERM);
-    if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
+    if (!sigaction(SIGHUP, nullptr, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
         sigaddset(&set, SIGHUP);
     signal(SIGCHLD, SIG_DFL);
     signal(SIGINT, SIG_DFL); /* or a job that has only just started would ignore it */
     signal(SIGPIPE, SIG_IGN);
-    sigprocmask(SIG_BLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, nullptr);
     return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 

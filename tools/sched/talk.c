@@ -6,11 +6,12 @@
 #include <math.h>
 #include <string.h>
 
-static const double POLL_SECONDS = 0.5, EAGER_POLL_SECONDS = 0.05;
+static constexpr double POLL_SECONDS = 0.5;
+static constexpr double EAGER_POLL_SECONDS = 0.05;
 
 /* After this long without a sign of life, plans do without the job's cores. */
-static const double PATIENCE_SECONDS = 10;
-static const double LONGEST_RESPITE = 60;
+static constexpr double PATIENCE_SECONDS = 10;
+static constexpr double LONGEST_RESPITE = 60;
 
 bool talk_is_free(const struct task *task) {
     return task->talk.ready && task->talk.question == ASK_NOTHING && task->verdict == TASK_RUNNING;
@@ -110,7 +111,7 @@ static bool take_verdict(struct queue *queue, struct task *task, const struct me
                          struct refusals *refusals, const char *change) {
     task->talk.heard = queue->loop.now;
     if (message_is(answer, "done")) {
-        *refusals = (struct refusals){0};
+        *refusals = (struct refusals){};
         return true;
     }
     queue_say(queue, task, "refuses %s: %s", change, field_text(answer->json, "why"));

@@ -14,7 +14,7 @@ struct task *task_named(const struct queue *queue, const char *name) {
     for (size_t i = queue->task_count; i--;)
         if (!strcmp(queue->tasks[i]->spec.name, name))
             return queue->tasks[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool check_name(const struct queue *queue, struct spec *spec, struct problem *problem) {
@@ -69,7 +69,7 @@ struct task *task_submit(struct queue *queue, const struct words *words, const c
                          struct problem *problem) {
     struct spec spec;
     if (!spec_parse(&spec, words, problem))
-        return NULL;
+        return nullptr;
     const bool good = (!spec.help || problem_set(problem, "--help is no option of a job")) &&
                       (queue->task_count < MOST_TASKS ||
                        problem_set(problem, "a queue takes at most %d jobs in all", MOST_TASKS)) &&
@@ -77,7 +77,7 @@ struct task *task_submit(struct queue *queue, const struct words *words, const c
                       find_program(&spec, directory, problem);
     if (!good) {
         spec_free(&spec);
-        return NULL;
+        return nullptr;
     }
     struct task *task = must(malloc(sizeof *task));
     *task = (struct task){.spec = spec,
@@ -92,9 +92,10 @@ struct task *task_submit(struct queue *queue, const struct words *words, const c
     return queue->tasks[queue->task_count++] = task;
 }
 
-static _Noreturn void become_job(const struct queue *queue, struct task *task, const char *hosts) {
+[[noreturn]] static void become_job(const struct queue *queue, struct task *task,
+                                    const char *hosts) {
     const struct spec *spec = &task->spec;
-    struct words words = {0};
+    struct words words = {};
     words_add(&words, "%s", queue->tool);
     words_add(&words, "run");
     words_add(&words, "-n%d", task->demand.target);
@@ -130,7 +131,7 @@ static void finish(struct queue *queue, struct task *task, enum task_state state
     channel_close(&task->talk.channel);
     free(task->placed);
     free(task->next);
-    task->placed = task->next = NULL;
+    task->placed = task->next = nullptr;
     loop_hurry(&queue->loop);
 }
 

@@ -6,7 +6,7 @@
 
 enum { CUBES = 4, LABELS = 2, ITEMS = 3 };
 
-static const double DELAY = 0.05;
+static constexpr double DELAY = 0.05;
 
 struct cube {
     int64_t results;
@@ -48,8 +48,7 @@ static void cube_create(struct cube *cube) {
         tern_signal_after(cube_contribute, tern_self(), DELAY);
 }
 
-static void cube_contribute(struct cube *cube) {
-    (void)cube;
+static void cube_contribute(struct cube *) {
     static const float terms[ITEMS] = {0.1F, -1e30F, 3};
     static const int32_t masks[ITEMS] = {1, -2, 7};
     const tern_collection cubes = tern_own_collection();
@@ -100,8 +99,7 @@ static void label_least(struct label *label, const double *least) {
     label->results += *least == 0;
 }
 
-static void start(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void start(int, char **) {
     tern_create_signal(cube_create, tern_grid(2, 1, CUBES / 2));
     const tern_collection labels = tern_create_empty(label, tern_keyed());
     for (uint32_t number = 0; number < LABELS; number++)

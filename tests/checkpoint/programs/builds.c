@@ -98,7 +98,7 @@ static void box_create(struct box *b) {
     b->label = 7;
     if (tern_index(0) != 0)
         return;
-    box_wake(b, &(wake_up){0});
+    box_wake(b, &(wake_up){});
     tern_send(box_wake, tern_near(1), &(wake_up){2});
     raise(SIGTERM);
 }
@@ -111,8 +111,7 @@ static void box_product(struct box *b, const long *product) {
     printf("result: %ld\n", result);
 }
 
-static void start(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void start(int, char **) {
     EXPANDED(tern_configure, factor, &(setting){3});
     tern_create_signal(box_create, tern_grid(2));
 }

@@ -22,10 +22,10 @@
 enum verdict { RESTORED = 40, NOT_WHOLE, MALFORMED, VERDICTS };
 enum { PATIENCE_SECONDS = 20, MOST_PARTS = 8, CORRUPTED_ONE_IN = 5 };
 
-__typeof__(recovery_run) __real_recovery_run, __wrap_recovery_run;
+typeof(recovery_run) __real_recovery_run, __wrap_recovery_run;
 void __real_output_restore(const char *path, uint64_t length, struct payload pending);
 void __wrap_output_restore(const char *path, uint64_t length, struct payload pending);
-__attribute__((format(printf, 1, 2))) _Noreturn void __wrap_fail(const char *format, ...);
+[[noreturn]] __attribute__((format(printf, 1, 2))) void __wrap_fail(const char *format, ...);
 const char *__asan_default_options(void);
 
 /* As without the sanitizer, so that Tern can say that it is out of memory. */
@@ -34,8 +34,7 @@ const char *__asan_default_options(void) {
 }
 
 /* A mutant must not choose a file to write to. */
-void __wrap_output_restore(const char *path, uint64_t length, struct payload pending) {
-    (void)path;
+void __wrap_output_restore(const char *, uint64_t length, struct payload pending) {
     __real_output_restore("/dev/null", length, pending);
 }
 
@@ -108,13 +107,14 @@ static const char *setting(const char *name, const char *otherwise) {
 
 struct recovery __wrap_recovery_run(const struct sources *sources) {
     glob_t corpus;
-    if (world.ranks > 1 || glob(setting("FUZZ_CORPUS", ""), 0, NULL, &corpus) || !corpus.gl_pathc)
+    if (world.ranks > 1 || glob(setting("FUZZ_CORPUS", ""), 0, nullptr, &corpus) ||
+        !corpus.gl_pathc)
         tern_fail("the fuzzer needs one rank, and checkpoints that match FUZZ_CORPUS");
     for (size_t i = 0; i < corpus.gl_pathc; i++)
         judge(corpus.gl_pathv[i], sources, NONE, 0);
-    const uint64_t first = strtoull(setting("FUZZ_SEED", "0"), NULL, 10);
-    const uint64_t count = strtoull(setting("FUZZ_COUNT", "1"), NULL, 10);
-    unsigned long corrupted = 0, forged[VERDICTS] = {0};
+    const uint64_t first = strtoull(setting("FUZZ_SEED", "0"), nullptr, 10);
+    const uint64_t count = strtoull(setting("FUZZ_COUNT", "1"), nullptr, 10);
+    unsigned long corrupted = 0, forged[VERDICTS] = {};
     for (uint64_t number = first; number - first < count; number++) {
         const enum treatment how = number % CORRUPTED_ONE_IN ? FORGED : CORRUPTED;
         const int verdict = judge(corpus.gl_pathv[number / CORRUPTED_ONE_IN % corpus.gl_pathc],

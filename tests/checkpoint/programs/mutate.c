@@ -30,7 +30,7 @@ void write_corrupted(const char *folder, struct words part, uint64_t *random) {
 static struct record pick_record(struct words part, uint64_t *random) {
     static struct record records[MOST_RECORDS];
     size_t count = 0;
-    for (struct record r = {0}; count < MOST_RECORDS && part_next(part, &r);)
+    for (struct record r = {}; count < MOST_RECORDS && part_next(part, &r);)
         records[count++] = r;
     for (uint64_t kind; count;) {
         kind = draw(random, LAST_KIND + 1);
@@ -39,7 +39,7 @@ static struct record pick_record(struct words part, uint64_t *random) {
             if (records[(first + i) % count].kind == kind)
                 return records[(first + i) % count];
     }
-    return (struct record){0};
+    return (struct record){};
 }
 
 /* Most of a record's structure is near its ends. */

@@ -30,7 +30,7 @@ static void scribe_serialise(struct scribe *scribe, tern_archive *archive) {
 
 static bool is_step_of(const struct scribe *scribe, const char *variable) {
     const char *step = getenv(variable);
-    return step && strtol(step, NULL, 10) == scribe->step;
+    return step && strtol(step, nullptr, 10) == scribe->step;
 }
 
 static void scribe_write(struct scribe *scribe) {
@@ -67,11 +67,11 @@ static void misuse(const char *how) {
     static char long_path[PATH_MAX + 1];
     memset(long_path, 'x', PATH_MAX);
     if (!strcmp(how, "null record"))
-        tern_output_bytes("file", NULL, 1);
+        tern_output_bytes("file", nullptr, 1);
     else if (!strcmp(how, "negative size"))
         tern_output_bytes("file", "x", (size_t)-1);
     else if (!strcmp(how, "null path"))
-        tern_output(NULL, "x");
+        tern_output(nullptr, "x");
     else
         tern_output(strcmp(how, "long path") ? how : long_path, "x");
 }

@@ -1,5 +1,5 @@
 # A user's project, which tests copy out of the checkout. With TERN_URL it fetches Tern.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(User LANGUAGES C)
 
 if(TERN_URL)

@@ -86,7 +86,7 @@ struct reader {
 #define READER_ENTRIES(X) X(SIGNAL, reader_init) X(ARRAY, reader_read, uint8_t)
 PLAIN_OBJECT(reader, READER_ENTRIES);
 
-static void reader_init(UNUSED struct reader *self) {
+static void reader_init(struct reader *) {
     for (size_t i = 0; me() == LISTENERS - 1 && i < LENGTH(sizes); i++) {
         uint8_t *bytes = patterned(sizes[i], i);
         tern_send_array(reader_read, everyone(), bytes, sizes[i]);
@@ -109,7 +109,7 @@ SCENARIO(in_order_whatever_their_size) {
 
 /* Multicasts go to every third subscriber. */
 enum { SUBSCRIBERS = 300, TARGETS = SUBSCRIBERS / 3 };
-static const size_t issue_size = 80 * KIB;
+static constexpr size_t issue_size = 80 * KIB;
 
 struct subscriber {
     bool moves;
@@ -174,16 +174,16 @@ struct auditor {
     X(SIGNAL, auditor_init) X(SIGNAL, auditor_quiet) X(MESSAGE, auditor_check, struct survey)
 PLAIN_OBJECT(auditor, AUDITOR_ENTRIES);
 
-static void auditor_init(UNUSED struct auditor *self) {
+static void auditor_init(struct auditor *) {
     publish(false);
     tern_when_quiet(tern_callback_to(auditor_quiet, tern_self()));
 }
 
-static void auditor_quiet(UNUSED struct auditor *self) {
+static void auditor_quiet(struct auditor *) {
     take_survey(tern_callback_to(auditor_check, tern_self()));
 }
 
-static void auditor_check(UNUSED struct auditor *self, const struct survey *survey) {
+static void auditor_check(struct auditor *, const struct survey *survey) {
     const size_t copies = survey->stats.copied_bytes / issue_size;
     if (copies == 0 || copies > 2 * (size_t)tern_ranks())
         tern_fail("the payload was copied %zu times", copies);

@@ -15,7 +15,7 @@ struct consumer {
 #define CONSUMER_ENTRIES(X) X(SIGNAL, consumer_check)
 PLAIN_OBJECT(consumer, CONSUMER_ENTRIES);
 
-static void consumer_check(UNUSED struct consumer *self) {
+static void consumer_check(struct consumer *) {
     CHECK(settings->answer == 42 && settings->ratio == 0.5 && tern_config_count(settings) == 1);
     CHECK(tern_config_count(table) == MIB + 1 && has_pattern(table, MIB + 1, 4));
     CHECK(!never_set && tern_config_count(never_set) == 0);
@@ -52,7 +52,7 @@ static void site_init(struct site *self, const int64_t *extent, size_t axes) {
     const tern_ref near = axes == 1   ? tern_near(offset[0])
                           : axes == 2 ? tern_near(offset[0], offset[1])
                                       : tern_near(offset[0], offset[1], offset[2]);
-    int64_t index[3] = {0};
+    int64_t index[3] = {};
     for (int axis = 0; axis < self->axes && axis < 3; axis++) {
         const int64_t size = self->extent[axis] = extent[axis];
         index[axis] = tern_index(axis);
@@ -92,11 +92,11 @@ struct leader {
 #define LEADER_ENTRIES(X) X(SIGNAL, leader_init) X(MESSAGE, leader_dance, tern_ref)
 PLAIN_OBJECT(leader, LEADER_ENTRIES);
 
-static void leader_init(UNUSED struct leader *self) {
+static void leader_init(struct leader *) {
     move_by(me()); /* maybe before the follower exists */
 }
 
-static void follower_init(UNUSED struct follower *self, const tern_collection *leaders) {
+static void follower_init(struct follower *, const tern_collection *leaders) {
     const tern_ref address = tern_self();
     tern_send(leader_dance, tern_at(*leaders, me()), &address);
 }
@@ -116,7 +116,7 @@ static void leader_dance(struct leader *self, const tern_ref *partner) {
         tern_signal(follower_move, *partner);
 }
 
-static void follower_move(UNUSED struct follower *self) {
+static void follower_move(struct follower *) {
     move_by(2);
 }
 
@@ -149,7 +149,7 @@ static void post_serve(struct post *self) {
     post_stay(self);
 }
 
-static void post_ask(UNUSED struct post *self, const int *rank) {
+static void post_ask(struct post *, const int *rank) {
     CHECK(*rank == tern_rank());
     pass();
 }
@@ -211,7 +211,7 @@ struct house {
 #define HOUSE_ENTRIES(X) X(SIGNAL, house_init) X(SIGNAL, house_move) X(MESSAGE, house_see, tern_ref)
 PLAIN_OBJECT(house, HOUSE_ENTRIES);
 
-static void ghost_appear(UNUSED struct ghost *self, const tern_ref *witness) {
+static void ghost_appear(struct ghost *, const tern_ref *witness) {
     const tern_ref address = tern_self();
     tern_send(house_see, *witness, &address);
 }
@@ -249,17 +249,17 @@ struct builder {
 PLAIN_OBJECT(builder, BUILDER_ENTRIES);
 
 /* The two requests come from different ranks, and the later one may be the first to arrive. */
-static void builder_init(UNUSED struct builder *self) {
+static void builder_init(struct builder *) {
     const tern_collection old = tern_create_signal(leader_init, tern_grid(PAIRS));
     tern_create_signal(builder_stand, tern_beside(old));
     tern_send(builder_raze, tern_near(PAIRS / 2), &old);
 }
 
-static void builder_raze(UNUSED struct builder *self, const tern_collection *old) {
+static void builder_raze(struct builder *, const tern_collection *old) {
     tern_destroy(*old);
 }
 
-static void builder_stand(UNUSED struct builder *self) {
+static void builder_stand(struct builder *) {
     pass();
 }
 
@@ -274,7 +274,7 @@ struct block {
 #define BLOCK_ENTRIES(X) X(SIGNAL, block_check)
 PLAIN_OBJECT(block, BLOCK_ENTRIES);
 
-static void block_check(UNUSED struct block *self) {
+static void block_check(struct block *) {
     CHECK(tern_rank() == me() / 2);
     pass();
 }
@@ -294,7 +294,7 @@ static int card_place(tern_ref card, int ranks) {
     return (int)((tern_index_of(card, 0) + 2 * tern_index_of(card, 1) + 1) % ranks);
 }
 
-static void card_check(UNUSED struct card *self, const int *rank) {
+static void card_check(struct card *, const int *rank) {
     CHECK(tern_rank() == (*rank == TERN_ANY_RANK ? card_place(tern_self(), tern_ranks()) : *rank));
     pass();
 }

@@ -40,8 +40,7 @@ static void counter_serialise(struct counter *self, tern_archive *archive) {
     tern_value(archive, &self->value);
 }
 
-static void counter_arrive(struct counter *self) {
-    (void)self;
+static void counter_arrive(struct counter *) {
     require(run_number && *run_number == runs_begun, "the configuration in a hook");
 }
 
@@ -62,25 +61,21 @@ static void counter_add(struct counter *self, const int *amount) {
 }
 
 /* Leaves a message behind, which runs just once, in this run or the next. */
-static void counter_stop(struct counter *self, const int *sum) {
-    (void)self;
+static void counter_stop(struct counter *, const int *sum) {
     tern_exit(FIRST_STATUS);
     tern_send(counter_total, tern_self(), sum);
 }
 
-static void counter_total(struct counter *self, const int *sum) {
-    (void)self;
+static void counter_total(struct counter *, const int *sum) {
     total += *sum;
 }
 
-static void first_run(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void first_run(int, char **) {
     tern_configure(run_number, &runs_begun);
     counters = tern_create(counter_add, tern_grid(COUNTERS), &increment);
 }
 
-static void second_run(int argc, char **argv) {
-    (void)argc, (void)argv;
+static void second_run(int, char **) {
     tern_configure(run_number, &runs_begun);
     tern_send(counter_add, tern_all(counters), &increment);
 }

@@ -29,14 +29,11 @@ static void culprit_serialise(struct culprit *self, tern_archive *archive) {
     tern_value(archive, &self->laps);
 }
 
-static void culprit_idle(UNUSED struct culprit *self) {}
-static void culprit_take(UNUSED struct culprit *self, UNUSED const double *value) {}
-static void culprit_take_many(UNUSED struct culprit *self, UNUSED const int *values,
-                              UNUSED size_t count) {}
-static void culprit_take_bytes(UNUSED struct culprit *self, UNUSED const char *bytes,
-                               UNUSED size_t count) {}
-static void culprit_collect(UNUSED struct culprit *self, UNUSED const int *const values[],
-                            UNUSED size_t n) {}
+static void culprit_idle(struct culprit *) {}
+static void culprit_take(struct culprit *, const double *) {}
+static void culprit_take_many(struct culprit *, const int *, size_t) {}
+static void culprit_take_bytes(struct culprit *, const char *, size_t) {}
+static void culprit_collect(struct culprit *, const int *const[], size_t) {}
 
 static void culprit_remember(struct culprit *self) {
     if (self->forgotten++ != self->laps)
@@ -54,7 +51,7 @@ SPECIAL(forget_a_field) {
  * and IN_ALL has every member run them. */
 static void (*acts[1000])(void);
 
-static void culprit_act(UNUSED struct culprit *self, const int *line) {
+static void culprit_act(struct culprit *, const int *line) {
     acts[*line]();
 }
 
@@ -71,9 +68,7 @@ static void culprit_act(UNUSED struct culprit *self, const int *line) {
         acts[__LINE__] = act_##name;                               \
     }                                                              \
     IN_START(name, tern_create(culprit_act, tern_grid(CULPRITS), &(int){__LINE__}))
-#define IN_HANDLER(name, ...) \
-    IN_ALL(                   \
-        name, if (me() == CULPRIT) { __VA_ARGS__; })
+#define IN_HANDLER(name, ...) IN_ALL(name, if (me() == CULPRIT) { __VA_ARGS__; })
 
 static tern_collection sparse(int axes) {
     return tern_create_empty(culprit, tern_sparse(axes));
@@ -81,14 +76,14 @@ static tern_collection sparse(int axes) {
 
 static void *send_from_thread(void *to) {
     tern_signal(culprit_idle, *(const tern_ref *)to);
-    return NULL;
+    return nullptr;
 }
 
 static void use_a_thread(void) {
     tern_ref to = tern_self();
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, send_from_thread, &to) == 0);
-    pthread_join(thread, NULL);
+    CHECK(pthread_create(&thread, nullptr, send_from_thread, &to) == 0);
+    pthread_join(thread, nullptr);
 }
 
 TERN_TASK(ask_for_index, int);
@@ -138,7 +133,7 @@ IN_HANDLER(insert_into_grid, tern_insert_signal(culprit_idle, member(0), TERN_AN
 IN_HANDLER(callback_of_wrong_type, tern_call(tern_callback_to(culprit_take, member(0)), &(int){1}))
 IN_HANDLER(gather_overfull, send_tagged(3); tern_expect(culprit_collect, TAG, 2))
 IN_ALL(operations_differ, tern_allreduce(culprit_take, me() ? TERN_SUM : TERN_MAX, &(double){1}))
-IN_ALL(counts_differ, const int items[2] = {0};
+IN_ALL(counts_differ, const int items[2] = {};
        tern_allreduce_array(culprit_take_many, TERN_SUM, items, me() ? 1 : 2))
 IN_ALL(bits_of_doubles, tern_allreduce(culprit_take, TERN_XOR, &(double){1}))
 IN_HANDLER(tag_used_twice, contribute_under(TAG); contribute_under(TAG))
@@ -207,9 +202,9 @@ struct misplaced {
 #define MISPLACED_ENTRIES(X) X(SIGNAL, misplaced_init) X(PLACE, misplaced_place)
 PLAIN_OBJECT(misplaced, MISPLACED_ENTRIES);
 
-static void misplaced_init(UNUSED struct misplaced *self) {}
+static void misplaced_init(struct misplaced *) {}
 
-static int misplaced_place(UNUSED tern_ref object, UNUSED int ranks) {
+static int misplaced_place(tern_ref, int) {
     return 77;
 }
 

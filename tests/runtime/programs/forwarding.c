@@ -9,7 +9,7 @@ struct name {
 };
 
 static tern_ref tourist_at(tern_collection tourists, int number) {
-    return tern_at_key(tourists, &(struct name){"tour", number});
+    return tern_at_key(tourists, &(struct name){"tou", number});
 }
 
 struct trip {
@@ -28,7 +28,7 @@ struct tourist {
     X(MESSAGE, tourist_answer, tern_callback)
 PLAIN_OBJECT(tourist, TOURIST_ENTRIES);
 
-static void tourist_init(UNUSED struct tourist *self) {}
+static void tourist_init(struct tourist *) {}
 
 static void tourist_set_out(struct tourist *self, const struct trip *trip) {
     self->trip = *trip;
@@ -51,7 +51,7 @@ static void tourist_decide(struct tourist *self, const uint64_t *balancing_steps
         tern_contribute_signal(self->trip.done, TERN_NEXT_TAG);
 }
 
-static void tourist_answer(UNUSED struct tourist *self, const tern_callback *reply) {
+static void tourist_answer(struct tourist *, const tern_callback *reply) {
     tern_call_signal(*reply);
 }
 
@@ -108,7 +108,7 @@ static void guide_init(struct guide *self, const struct trip *trips, size_t coun
     send_off(self, trips[0]);
 }
 
-static void guide_ask(UNUSED struct guide *self) {
+static void guide_ask(struct guide *) {
     take_survey(tern_callback_to(guide_review, tern_self()));
 }
 
@@ -156,31 +156,31 @@ struct relative {
 /* clang-format on */
 PLAIN_OBJECT(relative, RELATIVE_ENTRIES);
 
-static int relative_place(UNUSED tern_ref relative, UNUSED int ranks) {
+static int relative_place(tern_ref, int) {
     return 0;
 }
 
-static void relative_idle(UNUSED struct relative *self) {}
+static void relative_idle(struct relative *) {}
 
-static void relative_begin(UNUSED struct relative *self) {
+static void relative_begin(struct relative *) {
     for (int i = 0; i < CHORES; i++)
         tern_signal(relative_toil, tern_self());
     tern_signal(relative_breed, member(-1));
 }
 
-static void relative_toil(UNUSED struct relative *self) {
+static void relative_toil(struct relative *) {
     for (const double end = tern_time() + 20e-6; tern_time() < end;)
         ;
 }
 
-static void relative_breed(UNUSED struct relative *self) {
+static void relative_breed(struct relative *) {
     for (int i = 0; i < CHILDREN; i++) {
         tern_insert_signal(relative_idle, member(i), 1);
         tern_signal(relative_greet, member(i));
     }
 }
 
-static void relative_greet(UNUSED struct relative *self) {
+static void relative_greet(struct relative *) {
     CHECK(tern_get_stats().forwarded <= CHILDREN);
     pass();
 }

@@ -12,12 +12,12 @@ struct teller {
 #define TELLER_ENTRIES(X) X(SIGNAL, teller_open) X(GATHER, teller_count, int)
 PLAIN_OBJECT(teller, TELLER_ENTRIES);
 
-static void teller_open(UNUSED struct teller *self) {
+static void teller_open(struct teller *) {
     tern_expect(teller_count, 7, BALLOTS);
     move_by(1);
 }
 
-static void teller_count(UNUSED struct teller *self, const int *const ballots[], size_t n) {
+static void teller_count(struct teller *, const int *const ballots[], size_t n) {
     CHECK(n == BALLOTS);
     for (int i = 0; i < BALLOTS; i++)
         CHECK(*ballots[i] == i);
@@ -88,7 +88,7 @@ struct sorter {
     X(GATHER, sorter_other, int64_t)
 PLAIN_OBJECT(sorter, SORTER_ENTRIES);
 
-static void sorter_init(UNUSED struct sorter *self) {
+static void sorter_init(struct sorter *) {
     for (size_t i = LENGTH(tags); i-- > 0;) {
         tern_send_tagged(sorter_take, tern_near(1), tags[i], &tags[i]);
         tern_send_tagged(sorter_take, tern_near(-1), tags[i], &tags[i]);
@@ -129,7 +129,7 @@ struct binder {
 #define BINDER_ENTRIES(X) X(SIGNAL, binder_init) X(GATHER_ARRAYS, binder_bind, uint8_t)
 PLAIN_OBJECT(binder, BINDER_ENTRIES);
 
-static void binder_init(UNUSED struct binder *self) {
+static void binder_init(struct binder *) {
     uint8_t *bytes = patterned(lengths[me()], (uint64_t)me());
     for (int i = 0; i < (int)LENGTH(lengths); i++)
         tern_send_tagged_array(binder_bind, member(i), 0, bytes, lengths[me()]);
@@ -138,8 +138,8 @@ static void binder_init(UNUSED struct binder *self) {
     move_by(me());
 }
 
-static void binder_bind(UNUSED struct binder *self, const uint8_t *const arrays[],
-                        const size_t counts[], size_t n) {
+static void binder_bind(struct binder *, const uint8_t *const arrays[], const size_t counts[],
+                        size_t n) {
     CHECK(n == LENGTH(lengths));
     for (size_t i = 0; i < n; i++)
         CHECK(counts[i] == lengths[i] && has_pattern(arrays[i], counts[i], i));

@@ -97,7 +97,7 @@ static void warden_settle(struct warden *self) {
     tern_when_quiet(tern_callback_to(warden_count, everyone()));
 }
 
-static void warden_count(UNUSED struct warden *self) {
+static void warden_count(struct warden *) {
     CHECK(live_copies == 0);
     pass();
 }
@@ -108,7 +108,7 @@ SCENARIO(state_travels_and_each_copy_is_destroyed) {
 }
 
 enum { NAP_MICROSECONDS = 1000, MOST_NAPS = 200 };
-static const double nap = 1e-6 * NAP_MICROSECONDS;
+static constexpr double nap = 1e-6 * NAP_MICROSECONDS;
 
 struct worker {
     enum { MEASURED, SET, UNMEASURED, MEASURED_AGAIN } stage;
@@ -172,7 +172,7 @@ struct pilgrim {
 #define PILGRIM_ENTRIES(X) X(SIGNAL, pilgrim_walk) X(MESSAGE, pilgrim_decide, int)
 PLAIN_OBJECT(pilgrim, PILGRIM_ENTRIES);
 
-static void pilgrim_walk(UNUSED struct pilgrim *self) {
+static void pilgrim_walk(struct pilgrim *) {
     tern_set_load(PILGRIM_LOAD);
     tern_pin(true);
     tern_pin(me() == 0);
@@ -180,7 +180,7 @@ static void pilgrim_walk(UNUSED struct pilgrim *self) {
     tern_allreduce(pilgrim_decide, TERN_SUM, &on_the_way);
 }
 
-static void pilgrim_decide(UNUSED struct pilgrim *self, const int *on_the_way) {
+static void pilgrim_decide(struct pilgrim *, const int *on_the_way) {
     if (*on_the_way) {
         tern_step(pilgrim_walk);
         return;

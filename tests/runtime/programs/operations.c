@@ -66,7 +66,7 @@ PLAIN_OBJECT(folder, FOLDER_ENTRIES);
 EACH_TYPE(DEFINE_CHECK)
 
 static void folder_init(struct folder *self) {
-#define BEGIN(name, type, op_count) name(self, NULL);
+#define BEGIN(name, type, op_count) name(self, nullptr);
     EACH_TYPE(BEGIN)
 }
 
@@ -110,12 +110,12 @@ struct adder {
     X(ARRAY, adder_extremes, double)
 PLAIN_OBJECT(adder, ADDER_ENTRIES);
 
-static void adder_init(UNUSED struct adder *self) {
+static void adder_init(struct adder *) {
     tern_signal(adder_add, tern_self());
     move_by((int)(scramble((uint64_t)me()) % 8));
 }
 
-static void adder_add(UNUSED struct adder *self) {
+static void adder_add(struct adder *) {
     double items[ITEMS];
     for (int i = 0; i < ITEMS; i++)
         items[i] = term(me(), i);
@@ -127,17 +127,17 @@ static void adder_add(UNUSED struct adder *self) {
     tern_reduce_array(adder_extremes, member(3), TERN_SUM, extremes, LENGTH(extremes));
 }
 
-static void adder_single(UNUSED struct adder *self, const float *sum) {
+static void adder_single(struct adder *, const float *sum) {
     check_close(*sum, 0, 1e-6);
     pass_with_bits(*sum);
 }
 
-static void adder_double(UNUSED struct adder *self, const double *sum) {
+static void adder_double(struct adder *, const double *sum) {
     check_close(*sum, 1, 1e-14);
     pass_with_bits(*sum);
 }
 
-static void adder_array(UNUSED struct adder *self, const double *sums, size_t count) {
+static void adder_array(struct adder *, const double *sums, size_t count) {
     CHECK(count == ITEMS);
     for (int i = 0; i < ITEMS; i++) {
         check_close(sums[i], i, 1e-14);
@@ -145,7 +145,7 @@ static void adder_array(UNUSED struct adder *self, const double *sums, size_t co
     }
 }
 
-static void adder_extremes(UNUSED struct adder *self, const double *sums, size_t count) {
+static void adder_extremes(struct adder *, const double *sums, size_t count) {
     CHECK(count == 5 && sums[0] == INFINITY && isnan(sums[1]) && isnan(sums[2]));
     CHECK(sums[3] == TERMS * 0x1p-1074 && sums[4] == TERMS * 0x1p1015);
     pass();
@@ -183,7 +183,7 @@ struct rival {
     X(ARRAY, rival_totals, int)
 PLAIN_OBJECT(rival, RIVAL_ENTRIES);
 
-static void rival_compete(UNUSED struct rival *self) {
+static void rival_compete(struct rival *) {
     struct best *entries = tern_draft(struct best, CONTESTS);
     int *scores = tern_draft(int, CONTESTS);
     for (int i = 0; i < CONTESTS; i++) {
@@ -195,19 +195,19 @@ static void rival_compete(UNUSED struct rival *self) {
     tern_allreduce_array(rival_totals, TERN_SUM, scores, CONTESTS);
 }
 
-static void rival_winner(UNUSED struct rival *self, const struct best *best) {
+static void rival_winner(struct rival *, const struct best *best) {
     CHECK(best->score == MEMBERS - 1 && best->holder == MEMBERS - 1);
     pass();
 }
 
-static void rival_winners(UNUSED struct rival *self, const struct best *best, size_t count) {
+static void rival_winners(struct rival *, const struct best *best, size_t count) {
     CHECK(count == CONTESTS);
     for (int i = 0; i < CONTESTS; i++)
         CHECK(best[i].score == MEMBERS - 1 + i && best[i].holder == MEMBERS - 1 - i % MEMBERS);
     pass();
 }
 
-static void rival_totals(UNUSED struct rival *self, const int *totals, size_t count) {
+static void rival_totals(struct rival *, const int *totals, size_t count) {
     CHECK(count == CONTESTS);
     for (int i = 0; i < CONTESTS; i++)
         CHECK(totals[i] == MEMBERS * (MEMBERS - 1) / 2 + MEMBERS * i);

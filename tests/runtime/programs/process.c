@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const double rest_seconds = 0.5;
+static constexpr double rest_seconds = 0.5;
 
 static double cpu_seconds(void) {
     return (double)clock() / CLOCKS_PER_SEC;
@@ -44,14 +44,14 @@ SPECIAL(idle_ranks_sleep) {
     return tern_ranks();
 }
 
-static void probe_dawdle(UNUSED struct probe *self) {
+static void probe_dawdle(struct probe *) {
     tern_expect(probe_done, 0, 1);
     if (me() == tern_ranks() - 1)
         sleep(1);
     tern_send_tagged(probe_done, tern_near(1), 0, &(int){0});
 }
 
-static void probe_done(UNUSED struct probe *self, UNUSED const int *const values[], size_t n) {
+static void probe_done(struct probe *, const int *const[], size_t n) {
     CHECK(n == 1);
     pass();
 }
@@ -61,7 +61,7 @@ SPECIAL(others_wait_for_a_slow_handler) {
     return tern_ranks();
 }
 
-static void probe_print_cpus(UNUSED struct probe *self) {
+static void probe_print_cpus(struct probe *) {
     cpu_set_t cpus;
     CHECK(sched_getaffinity(0, sizeof cpus, &cpus) == 0);
     size_t first = 0;
@@ -77,11 +77,11 @@ SPECIAL(print_cpus) {
     return tern_ranks();
 }
 
-static void probe_spin(UNUSED struct probe *self) {
+static void probe_spin(struct probe *) {
     tern_signal(probe_spin, me() % 2 ? tern_self() : tern_near(2));
 }
 
-static void probe_exit(UNUSED struct probe *self, const int *status) {
+static void probe_exit(struct probe *, const int *status) {
     tern_exit(*status + me());
 }
 
@@ -103,7 +103,7 @@ SPECIAL(exit_with_0_from_start) {
     return 1;
 }
 
-static void probe_give_up(UNUSED struct probe *self) {
+static void probe_give_up(struct probe *) {
     tern_fail("giving up after %d tries", 3);
 }
 

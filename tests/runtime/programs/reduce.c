@@ -195,7 +195,7 @@ static void coach_score(struct coach *self, const long *sum, size_t count) {
         pass();
 }
 
-static void coach_nod(UNUSED struct coach *self) {
+static void coach_nod(struct coach *) {
     pass();
 }
 
@@ -211,19 +211,19 @@ struct quitter {
 #define QUITTER_ENTRIES(X) X(SIGNAL, quitter_init) X(SIGNAL, quitter_quit) X(SIGNAL, quitter_result)
 PLAIN_OBJECT(quitter, QUITTER_ENTRIES);
 
-static void quitter_init(UNUSED struct quitter *self) {
+static void quitter_init(struct quitter *) {
     if (me() > 0)
         tern_contribute_signal_among(MEMBERS, tern_callback_to(quitter_result, member(0)), 0);
     else
         tern_when_quiet(tern_callback_to(quitter_quit, tern_self()));
 }
 
-static void quitter_quit(UNUSED struct quitter *self) {
+static void quitter_quit(struct quitter *) {
     tern_destroy(tern_own_collection());
     pass();
 }
 
-static void quitter_result(UNUSED struct quitter *self) {
+static void quitter_result(struct quitter *) {
     tern_fail("an unfinished reduction gave a result");
 }
 

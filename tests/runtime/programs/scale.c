@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static const size_t huge = 2048 * MIB + 4099;
+static constexpr size_t huge = 2048 * MIB + 4099;
 
 struct giant {
     size_t size;
@@ -25,7 +25,7 @@ static void giant_send(struct giant *self) {
     tern_send_array(giant_take, member(1), self->bytes, self->size);
 }
 
-static void giant_take(UNUSED struct giant *self, const uint8_t *bytes, size_t size) {
+static void giant_take(struct giant *, const uint8_t *bytes, size_t size) {
     CHECK(tern_rank() == 1 && size == huge && has_pattern(bytes, size, 5));
     tern_signal(giant_check, member(0));
 }
@@ -56,7 +56,7 @@ struct hose {
 #define HOSE_ENTRIES(X) X(SIGNAL, hose_open) X(ARRAY, hose_take, uint8_t)
 PLAIN_OBJECT(hose, HOSE_ENTRIES);
 
-static void hose_open(UNUSED struct hose *self) {
+static void hose_open(struct hose *) {
     for (size_t t = 0; t < LENGTH(torrents); t++) {
         uint8_t *bytes = patterned(torrents[t].size, torrents[t].size);
         for (size_t i = 0; i < torrents[t].count; i++)
@@ -178,7 +178,7 @@ struct summer {
     X(SIGNAL, summer_give) X(ARRAY, summer_result, double) X(MESSAGE, summer_weigh, struct survey)
 PLAIN_OBJECT(summer, SUMMER_ENTRIES);
 
-static void summer_give(UNUSED struct summer *self) {
+static void summer_give(struct summer *) {
     static const double terms[SUM_LENGTH];
     tern_allreduce_array(summer_result, TERN_SUM, terms, SUM_LENGTH);
     if (me() == 0)
@@ -192,7 +192,7 @@ static void summer_init(struct summer *self) {
         tern_signal(summer_give, member(1));
 }
 
-static void summer_result(UNUSED struct summer *self, UNUSED const double *sums, size_t count) {
+static void summer_result(struct summer *, const double *, size_t count) {
     CHECK(count == SUM_LENGTH);
     if (me() != 2)
         return;

@@ -39,11 +39,11 @@ static void begin(size_t position) {
 }
 
 /* Only rank 0 prints, so the lines keep their order. */
-static int judge_place(UNUSED tern_ref object, UNUSED int ranks) {
+static int judge_place(tern_ref, int) {
     return 0;
 }
 
-static void judge_settle(UNUSED struct judge *self) {
+static void judge_settle(struct judge *) {
     tern_pin(true);
     tern_migrate(0);
 }

@@ -32,7 +32,6 @@ void pass_with(uint64_t value);
     }                                                                        \
     static_assert(true, "")
 
-#define UNUSED __attribute__((unused))
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)

@@ -41,7 +41,7 @@ struct newborn {
 #define NEWBORN_ENTRIES(X) X(SIGNAL, newborn_init) X(MESSAGE, newborn_take, int)
 PLAIN_OBJECT(newborn, NEWBORN_ENTRIES);
 
-static void newborn_init(UNUSED struct newborn *self) {}
+static void newborn_init(struct newborn *) {}
 
 static void newborn_take(struct newborn *self, const int *priority) {
     CHECK(*priority == 3 - self->taken++);
@@ -74,7 +74,7 @@ struct sleeper {
     X(SIGNAL, sleeper_set) X(MESSAGE, sleeper_wake, double) X(SIGNAL, sleeper_ring)
 PLAIN_OBJECT(sleeper, SLEEPER_ENTRIES);
 
-static void sleeper_set(UNUSED struct sleeper *self) {
+static void sleeper_set(struct sleeper *) {
     for (size_t i = 0; i < LENGTH(delays); i++) {
         const double due = now() + delays[i];
         tern_send_after(sleeper_wake, tern_near(1), delays[i], &due);
@@ -84,12 +84,12 @@ static void sleeper_set(UNUSED struct sleeper *self) {
     move_by(1);
 }
 
-static void sleeper_wake(UNUSED struct sleeper *self, const double *due) {
+static void sleeper_wake(struct sleeper *, const double *due) {
     CHECK(now() >= *due);
     pass();
 }
 
-static void sleeper_ring(UNUSED struct sleeper *self) {
+static void sleeper_ring(struct sleeper *) {
     pass();
 }
 
@@ -140,12 +140,12 @@ static void spread(const struct work *work) {
     }
 }
 
-static void spreader_init(UNUSED struct spreader *self, const struct work *root) {
+static void spreader_init(struct spreader *, const struct work *root) {
     if (me() == SPREADERS - 1)
         spread(root);
 }
 
-static void spreader_work(UNUSED struct spreader *self, const struct work *work) {
+static void spreader_work(struct spreader *, const struct work *work) {
     spread(work);
     if (work->means == STEPS) { /* with a short period, a pause is always pending */
         tern_mark_step();
@@ -153,7 +153,7 @@ static void spreader_work(UNUSED struct spreader *self, const struct work *work)
     }
 }
 
-static void tally_init(UNUSED struct tally *self, const enum means *means) {
+static void tally_init(struct tally *, const enum means *means) {
     tern_when_quiet(tern_callback_to(tally_quiet, tern_self()));
     tern_create(spreader_init, tern_grid(SPREADERS), &(struct work){tern_self(), *means, 1});
 }
@@ -198,7 +198,7 @@ struct babbler {
 #define BABBLER_ENTRIES(X) X(SIGNAL, babbler_init) X(SIGNAL, babbler_say) X(GATHER, babbler_no, int)
 PLAIN_OBJECT(babbler, BABBLER_ENTRIES);
 
-static void babbler_init(UNUSED struct babbler *self) {
+static void babbler_init(struct babbler *) {
     tern_send_tagged(babbler_no, tern_near(1), 1, &(int){0});
     tern_expect(babbler_no, 2, 1);
     if (me() > 0)
@@ -216,7 +216,7 @@ static void babbler_say(struct babbler *self) {
     }
 }
 
-static void babbler_no(UNUSED struct babbler *self, UNUSED const int *const values[], size_t n) {
+static void babbler_no(struct babbler *, const int *const[], size_t n) {
     tern_fail("an unfinished gather ran, with %zu messages", n);
 }
 
@@ -240,7 +240,7 @@ static void chore(const tern_ref *foreman) {
     tern_send(foreman_hear, *foreman, &(int){tern_rank()});
 }
 
-static void foreman_assign(UNUSED struct foreman *self) {
+static void foreman_assign(struct foreman *) {
     tern_pin(true);
     const tern_ref foreman = tern_self();
     for (int i = 0; i < CHORES; i++)

@@ -89,7 +89,7 @@ struct relay {
 #define RELAY_ENTRIES(X) X(MESSAGE, relay_draft, size_t) X(ARRAY, relay_pass_on, uint8_t)
 PLAIN_OBJECT(relay, RELAY_ENTRIES);
 
-static void relay_draft(UNUSED struct relay *self, const size_t *size) {
+static void relay_draft(struct relay *, const size_t *size) {
     if (me() != 0)
         return;
     uint8_t *draft = tern_draft(uint8_t, *size);
@@ -152,7 +152,7 @@ struct customer {
     X(ARRAY, customer_digits, int)
 PLAIN_OBJECT(customer, CUSTOMER_ENTRIES);
 
-static void customer_ask(UNUSED struct customer *self) {
+static void customer_ask(struct customer *) {
     const struct request request = {tern_callback_to(customer_done, everyone()),
                                     tern_callback_to(customer_square, tern_self()),
                                     tern_callback_to(customer_digits, tern_self()), 70 + me()};
@@ -164,12 +164,12 @@ static void customer_done(struct customer *self) {
         pass();
 }
 
-static void customer_square(UNUSED struct customer *self, const long *square) {
+static void customer_square(struct customer *, const long *square) {
     CHECK(*square == (70L + me()) * (70L + me()));
     pass();
 }
 
-static void customer_digits(UNUSED struct customer *self, const int *digits, size_t count) {
+static void customer_digits(struct customer *, const int *digits, size_t count) {
     CHECK(count == 2 && digits[0] == 7 && digits[1] == me());
     pass();
 }

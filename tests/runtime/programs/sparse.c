@@ -137,12 +137,12 @@ struct recruit {
 #define RECRUIT_ENTRIES(X) X(SIGNAL, recruit_init) X(MESSAGE, recruit_counted, int)
 PLAIN_OBJECT(recruit, RECRUIT_ENTRIES);
 
-static void recruit_init(UNUSED struct recruit *self) {
+static void recruit_init(struct recruit *) {
     tern_allreduce(recruit_counted, TERN_SUM, &(int){1});
     tern_mark_step();
 }
 
-static void recruit_counted(UNUSED struct recruit *self, const int *count) {
+static void recruit_counted(struct recruit *, const int *count) {
     CHECK(*count == SCOUTS * EACH);
     pass();
 }
@@ -212,7 +212,7 @@ static void germ_tick(struct germ *self, const int *tick) {
     move_by(me() % 2);
 }
 
-static void germ_census(UNUSED struct germ *self, const long *sum, size_t count) {
+static void germ_census(struct germ *, const long *sum, size_t count) {
     CHECK(count == 3 && sum[1] % sum[0] == 0);
     const long population = population_after(sum[1] / sum[0]);
     CHECK(sum[0] == population && sum[2] == population * (population - 1) / 2);

@@ -17,9 +17,9 @@ static uint64_t memory_in_use(void) {
     FILE *file = fopen("/proc/self/statm", "r");
     CHECK(file && fgets(line, sizeof line, file));
     fclose(file);
-    char *resident = NULL;
+    char *resident = nullptr;
     strtoull(line, &resident, 10);
-    return strtoull(resident, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return strtoull(resident, nullptr, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 #endif
 

@@ -2,7 +2,6 @@
 #ifndef TOOLS_SCHED_CORE_BUDGET_H
 #define TOOLS_SCHED_CORE_BUDGET_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -52,7 +52,7 @@ char *lines_next(struct lines *lines, struct problem *problem) {
         if (*line)
             return line;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool lines_close(struct lines *lines) {

@@ -18,7 +18,7 @@ struct lines {
 
 bool lines_open(struct lines *lines, const char *path, struct problem *problem);
 
-/* The next line that isn't blank, trimmed. NULL at the end, and after a failure. */
+/* The next line that isn't blank, trimmed. nullptr at the end, and after a failure. */
 char *lines_next(struct lines *lines, struct problem *problem);
 
 /* Fails the reading, and puts the file and line before the problem's text. */

@@ -44,7 +44,7 @@ struct node *machine_find(const struct machine *machine, const char *name) {
     for (size_t i = 0; i < machine->count; i++)
         if (!strcasecmp(machine->nodes[i].name, name))
             return &machine->nodes[i];
-    return NULL;
+    return nullptr;
 }
 
 int machine_cores(const struct machine *machine) {
@@ -106,7 +106,7 @@ bool machine_fit(struct machine *machine, int *placement, int size) {
 }
 
 char *machine_list(const struct machine *machine, const int *placement) {
-    char *list = NULL;
+    char *list = nullptr;
     size_t length;
     FILE *text = must(open_memstream(&list, &length));
     for (size_t i = 0; i < machine->count; i++)

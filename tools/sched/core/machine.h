@@ -21,7 +21,7 @@ struct machine {
 bool machine_add(struct machine *machine, char *list, struct problem *problem);
 void machine_free(struct machine *machine);
 
-/* NULL if there is no such host. */
+/* nullptr if there is no such host. */
 struct node *machine_find(const struct machine *machine, const char *name);
 int machine_cores(const struct machine *machine);
 int machine_ranks(const struct machine *machine, const int *placement);

@@ -174,7 +174,7 @@ void plan_decide(struct demand *const *jobs, size_t count, int cores, bool backf
                           .cores = cores,
                           .idle = cores,
                           .available = cores,
-                          .order = must(reallocarray(NULL, count + 1, sizeof *round.order))};
+                          .order = must(reallocarray(nullptr, count + 1, sizeof *round.order))};
     for (size_t i = 0; i < count; i++) {
         struct demand *job = jobs[i];
         job->target = job->size;

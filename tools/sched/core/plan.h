@@ -3,7 +3,6 @@
 #ifndef TOOLS_SCHED_CORE_PLAN_H
 #define TOOLS_SCHED_CORE_PLAN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { MOST_CORES = 1 << 24 };

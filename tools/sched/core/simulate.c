@@ -10,7 +10,7 @@ const struct model DEFAULT_MODEL = {
     .shrink = 2, .grow = 2, .least_gain = 1.4, .greatest_gain = 1.9, .resize_seconds = 1};
 
 /* In a slowdown, shorter jobs count as this long, as is usual. */
-static const double SHORTEST_SECONDS = 10;
+static constexpr double SHORTEST_SECONDS = 10;
 
 /* The policy sees `demand` alone. */
 struct actor {

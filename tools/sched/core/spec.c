@@ -11,11 +11,16 @@
 enum { JOB = 256, QUEUE, FIXED, PREFER, AT, ESTIMATE, LIMIT, ENV };
 
 static const struct option known[] = {
-    {"job", required_argument, NULL, JOB},     {"queue", required_argument, NULL, QUEUE},
-    {"moldable", no_argument, NULL, FIXED},    {"prefer", required_argument, NULL, PREFER},
-    {"at", required_argument, NULL, AT},       {"estimate", required_argument, NULL, ESTIMATE},
-    {"limit", required_argument, NULL, LIMIT}, {"env", required_argument, NULL, ENV},
-    {"help", no_argument, NULL, 'h'},          {0},
+    {"job", required_argument, nullptr, JOB},
+    {"queue", required_argument, nullptr, QUEUE},
+    {"moldable", no_argument, nullptr, FIXED},
+    {"prefer", required_argument, nullptr, PREFER},
+    {"at", required_argument, nullptr, AT},
+    {"estimate", required_argument, nullptr, ESTIMATE},
+    {"limit", required_argument, nullptr, LIMIT},
+    {"env", required_argument, nullptr, ENV},
+    {"help", no_argument, nullptr, 'h'},
+    {0},
 };
 
 /* What a word processor makes of spaces, dashes and quotes. */

@@ -10,7 +10,7 @@
 
 enum { SUBMITTED = 1, RUN_TIME = 3, ALLOCATED = 4, REQUESTED = 7, ESTIMATE = 8, FIELDS = 18 };
 
-static const double LARGEST_FIELD = 1e12;
+static constexpr double LARGEST_FIELD = 1e12;
 
 struct header {
     long long processors, nodes;
@@ -20,7 +20,7 @@ static bool read_comment(char *text, struct header *header, struct problem *prob
     const char *name = trim(strsep(&text, ":"));
     long long *value = !strcasecmp(name, "MaxProcs")   ? &header->processors
                        : !strcasecmp(name, "MaxNodes") ? &header->nodes
-                                                       : NULL;
+                                                       : nullptr;
     if (!value || !text)
         return true;
     text = trim(text);
@@ -48,7 +48,7 @@ static bool read_fields(char *line, double fields[FIELDS], struct problem *probl
 }
 
 static bool read_job(struct swf *trace, char *line, size_t number, struct problem *problem) {
-    double fields[FIELDS] = {0};
+    double fields[FIELDS] = {};
     if (!read_fields(line, fields, problem))
         return false;
     const double size = fields[ALLOCATED] > 0 ? fields[ALLOCATED] : fields[REQUESTED];
@@ -101,8 +101,8 @@ static bool settle(struct swf *trace, const char *path, struct problem *problem)
 
 bool swf_read(struct swf *trace, const char *path, int cores, struct problem *problem) {
     struct lines lines;
-    struct header header = {0};
-    *trace = (struct swf){0};
+    struct header header = {};
+    *trace = (struct swf){};
     if (!lines_open(&lines, path, problem))
         return false;
     for (char *line; (line = lines_next(&lines, problem));)
@@ -113,6 +113,6 @@ bool swf_read(struct swf *trace, const char *path, int cores, struct problem *pr
     if (lines_close(&lines) && settle(trace, path, problem))
         return true;
     free(trace->jobs);
-    *trace = (struct swf){0};
+    *trace = (struct swf){};
     return false;
 }
