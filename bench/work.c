@@ -49,7 +49,8 @@ __attribute__((noinline)) void compute(int64_t units) {
 }
 
 double unit_seconds(void) {
-    enum { TRIALS = 51, UNITS = 20000 };
+    constexpr int TRIALS = 51;
+    constexpr int UNITS = 20000;
     static double known;
     if (known == 0) {
         double trials[TRIALS];

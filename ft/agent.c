@@ -8,7 +8,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = SHORT_MESSAGE + 2 * MOST_RANKS, LONGEST_BEAT_MS = 100 };
+static constexpr int LONGEST_LINE = SHORT_MESSAGE + 2 * MOST_RANKS;
+static constexpr int LONGEST_BEAT_MS = 100;
 
 static struct {
     int socket;

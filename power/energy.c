@@ -5,7 +5,8 @@
 #include <math.h>
 
 /* Exponents of power from 1 to 4 are tried, in steps of a quarter. */
-enum { STEPS_AN_EXPONENT = 4, LARGEST_EXPONENT = 4 };
+static constexpr int STEPS_AN_EXPONENT = 4;
+static constexpr int LARGEST_EXPONENT = 4;
 
 static constexpr double LEAST_SPREAD = 1.1;
 static constexpr double ROUNDING = 1e-9;

@@ -29,7 +29,8 @@ struct options {
     bool embedded;       /* no flag: the program called tern_open */
 };
 
-enum { CHECKPOINT_AUTO = 0, CHECKPOINT_OFF = -1 };
+static constexpr int CHECKPOINT_AUTO = 0;
+static constexpr int CHECKPOINT_OFF = -1;
 
 /* Reads the environment, then the flags, and removes those from `argv`. Flags after "--" stay. */
 void options_read(struct options *options, int *argc, char **argv, struct text *problem);

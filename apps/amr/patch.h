@@ -5,7 +5,7 @@
 
 #include "tree.h"
 
-enum { CELLS = 16 }; /* along a side */
+static constexpr int CELLS = 16; /* along a side */
 
 /* Cell averages, indexed [x][y]. A sweep runs along the first index and transposes the result, so
  * that a sweep along x and one along y make a step. */

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { MAX_SUBSTEPS = 1000 };
+static constexpr int MAX_SUBSTEPS = 1000;
 
 struct vertex {
     int32_t id; /* in the whole graph */

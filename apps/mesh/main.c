@@ -5,7 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { GENERATED_SIDE = 200, BYTES_PER_PART = 2048 };
+static constexpr int GENERATED_SIDE = 200;
+static constexpr int BYTES_PER_PART = 2048;
 
 TERN_CONFIG(settings, struct settings);
 

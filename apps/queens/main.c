@@ -8,7 +8,9 @@
 #include <stdio.h>
 
 /* A task of this many rows takes some 100 microseconds: long beside a steal, short beside a run. */
-enum { SERIAL_ROWS = 11, LEAST_CUTOFF = 3, PROGRESS_UNITS = 1000 };
+static constexpr int SERIAL_ROWS = 11;
+static constexpr int LEAST_CUTOFF = 3;
+static constexpr int PROGRESS_UNITS = 1000;
 
 struct settings {
     int32_t n, cutoff;

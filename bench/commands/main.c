@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MIB = 1 << 20, MILLION = 1000000, HEAVY_OBJECTS = 4096 };
+static constexpr int MIB = 1 << 20;
+static constexpr int MILLION = 1000000;
+static constexpr int HEAVY_OBJECTS = 4096;
 
 /* The objects, two copies each of two checkpoints, and some to spare. */
 static constexpr double MEMORY_A_BYTE = 5.3;

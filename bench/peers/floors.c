@@ -14,7 +14,7 @@ enum { BATCHES = 31, TRIPS = 100, PATIENCE = 20000 };
 
 double floor_clock(const struct work *work, const int cpus[CORES]) {
     (void)work, (void)cpus;
-    enum { READS = 2000 };
+    constexpr int READS = 2000;
     double batches[BATCHES];
     for (int batch = 0; batch < BATCHES; batch++) {
         const double start = now();

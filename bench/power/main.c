@@ -6,7 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REPEATS = 3, LIMIT = 70, CAP = 24, MOST_VARIANTS = 4 };
+static constexpr int REPEATS = 3;
+static constexpr int LIMIT = 70;
+static constexpr int CAP = 24;
+static constexpr int MOST_VARIANTS = 4;
 
 struct variant {
     const char *flags;

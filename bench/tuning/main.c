@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUES = 64, FINALISTS = 3, MOST_PAIRS = 9, DEADLINE_SECONDS = 300 };
+static constexpr int VALUES = 64;
+static constexpr int FINALISTS = 3;
+static constexpr int MOST_PAIRS = 9;
+static constexpr int DEADLINE_SECONDS = 300;
 
 struct scale {
     int ranks, size, stride, pairs;

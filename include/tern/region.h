@@ -12,9 +12,10 @@ typedef struct tern_region_site_ {
 } tern_region_site_;
 
 /* A region lasts from here to the end of the enclosing block, however that is left. The name is a
- * string literal, and regions of one name are added up. They may nest. Without --tern-report and
+ * string literal, and regions of one name are added up. They may nest, one to a line. Without
+ * --tern-report and
  * --tern-trace nothing is measured. From: start, handler, task, hook. */
-#define tern_region(name) TERN_REGION_AT_(name, __COUNTER__)
+#define tern_region(name) TERN_REGION_AT_(name, __LINE__)
 
 /* clang-format off */
 #define TERN_REGION_AT_(name, serial) TERN_REGION_(name, serial)

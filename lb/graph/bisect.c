@@ -7,7 +7,8 @@
 #include <sys/mman.h>
 
 /* What weights are scaled to add up to, and the most vertices or links. */
-enum { WEIGHT_SUM = 1 << 27, LARGEST = 1 << 28 };
+static constexpr int WEIGHT_SUM = 1 << 27;
+static constexpr int LARGEST = 1 << 28;
 
 typedef struct subgraph {
     idx_t count;

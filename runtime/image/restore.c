@@ -13,7 +13,7 @@
 #include "runtime/registry.h"
 #include "runtime/scheduler.h"
 
-enum { LONGEST_JOB_DAYS = 10000 };
+static constexpr int LONGEST_JOB_DAYS = 10000;
 
 enum section { COMMON, ROOTS, RANKS };
 

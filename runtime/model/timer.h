@@ -5,7 +5,7 @@
 #include "runtime/base/heap.h"
 #include "runtime/transport/message.h"
 
-enum { TIMER_LONGEST_DAYS = 10000 };
+static constexpr int TIMER_LONGEST_DAYS = 10000;
 
 /* Messages, by the tick at which they are due. */
 extern HIDDEN struct heap timers;

@@ -3,7 +3,9 @@
 
 #include <limits.h>
 
-enum { MOST_THRESHOLDS = 32, LONGEST_ENERGY_TAG = 64, MOST_WATTS = 1000000000 };
+static constexpr int MOST_THRESHOLDS = 32;
+static constexpr int LONGEST_ENERGY_TAG = 64;
+static constexpr int MOST_WATTS = 1000000000;
 
 struct energy_policy {
     enum { ENERGY_OFF, ENERGY_LEAST, ENERGY_LEAST_EDP, ENERGY_SLOWDOWN, ENERGY_THRESHOLDS } goal;

@@ -42,6 +42,7 @@ int destination_replace(const char *path, const json_t *json) {
     bool written = file && !json_dumpf(json, file, JSON_COMPACT | JSON_REAL_PRECISION(10)) &&
                    fputc('\n', file) != EOF;
     written = file && !fclose(file) && written && !rename(draft, path);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Errno): Jansson may fail with or without setting it */
     const int error = written ? 0 : errno ? errno : EIO;
     if (error)
         (void)unlink(draft);

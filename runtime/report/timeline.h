@@ -4,7 +4,8 @@
 
 #include <jansson.h>
 
-enum { TIMELINE_BINS = 240, TIMELINE_MOST_ROWS = 1024 };
+static constexpr int TIMELINE_BINS = 240;
+static constexpr int TIMELINE_MOST_ROWS = 1024;
 
 enum series { SERIES_IMBALANCE, SERIES_CELSIUS, SERIES_WATTS, SERIES_HERTZ, SERIES_COUNT };
 

@@ -12,7 +12,7 @@
 #include <math.h>
 
 /* An object that marks no step while the mean one marks this many has stopped. */
-enum { DORMANT_STEPS = 3 };
+static constexpr int DORMANT_STEPS = 3;
 
 /* How fast the objects of one type have been stepping, over the whole job. */
 struct pace {

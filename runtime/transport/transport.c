@@ -124,6 +124,7 @@ static bool put_fragments(struct peer *peer, struct msg head, struct meta meta,
     }
     const size_t most = peer->out.ring ? RING_FRAGMENT : BATCH_FRAGMENT;
     while (peer->streamed < payload.size) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a large payload has bytes */
         const struct payload piece = {(const char *)payload.bytes + peer->streamed,
                                       MIN_OF(payload.size - peer->streamed, most), nullptr};
         if (!put(peer, (struct msg){.kind = MSG_FRAGMENT}, NO_META, piece))
@@ -223,7 +224,7 @@ static void reassemble(const struct msg *m, int source) {
     }
     struct msg *whole = peer->incoming;
     const struct payload payload = msg_payload(whole);
-    memory_copy(blob_bytes(payload.blob) + peer->filled, msg_inline(m), m->size);
+    memory_copy((char *)payload.bytes + peer->filled, msg_inline(m), m->size);
     peer->filled += m->size;
     if (peer->filled == payload.size) {
         peer->incoming = nullptr;

@@ -17,7 +17,10 @@ static constexpr double WELL_USED = 0.85;
 static constexpr double CHANGE = 1.25;
 static constexpr double ROUGH_CHANGE = 2;
 
-enum { MOST_PASSES = 3, LASTING_ROUNDS = 2, MOST_EXTENSIONS = 6, LONGEST_WAIT_STEPS = 1000 };
+static constexpr int MOST_PASSES = 3;
+static constexpr int LASTING_ROUNDS = 2;
+static constexpr int MOST_EXTENSIONS = 6;
+static constexpr int LONGEST_WAIT_STEPS = 1000;
 enum { LEAST_STRETCH = 3, LEAST_MARGIN = 4, MOST_STEPS = 1 << 30 };
 
 static int way_of(unsigned effects, unsigned more, unsigned less) {

@@ -19,8 +19,10 @@ static FILE *open_part(const char *folder, uint64_t part, const char *mode) {
 struct words part_read(const char *folder, uint64_t part) {
     FILE *file = open_part(folder, part, "rb");
     struct stat status;
-    if (!file || fstat(fileno(file), &status))
+    if (!file)
         return (struct words){};
+    if (fstat(fileno(file), &status))
+        abort();
     const struct words words = {malloc((size_t)status.st_size), (size_t)status.st_size / 8};
     if (!words.at || fread(words.at, 8, words.count, file) != words.count)
         abort();

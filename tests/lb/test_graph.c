@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SIDE = 32, EDGE_BYTES = 256 };
+static constexpr int SIDE = 32;
+static constexpr int EDGE_BYTES = 256;
 
 /* On 16 ranks, the best is square tiles, which cut 6 lines of the grid. */
 static lb_case scattered_grid(void) {
@@ -49,7 +50,8 @@ static void rests_and_then_follows_a_small_change(void **) {
 /* With 16 objects a rank, no single move keeps the balance. Square tiles cut 16 edges, but the tile
  * with the heavy objects is then too slow. */
 static void coarse_objects_trade_places_along_the_borders(void **) {
-    enum { SMALL = 8, SEEDS = 20 };
+    constexpr int SMALL = 8;
+    constexpr int SEEDS = 20;
     double edges = 0;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         lb_case c = shaped_case("noise", SMALL * SMALL, 4, 1);

@@ -72,7 +72,7 @@ static double best_of_two_ranks(const lb_case *c) {
 }
 
 static void is_near_the_optimum_with_few_objects(void **) {
-    enum { SEEDS = 200 };
+    constexpr int SEEDS = 200;
     double sum = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         lb_case c = shaped_case(lb_shapes[seed % lb_shape_count].name, 4 + seed % 9, 2, seed);

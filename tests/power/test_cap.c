@@ -5,7 +5,9 @@
 
 #include "unit.h"
 
-enum { CHIPS = 4, SAMPLES_A_SECOND = 40, SAMPLES = 20 * SAMPLES_A_SECOND };
+static constexpr int CHIPS = 4;
+static constexpr int SAMPLES_A_SECOND = 40;
+static constexpr int SAMPLES = 20 * SAMPLES_A_SECOND;
 
 static constexpr double PERIOD = 1.0 / SAMPLES_A_SECOND;
 

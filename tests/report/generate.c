@@ -13,7 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SECONDS = 600, STRIDE = 4, BALANCE_EVERY = 80, FAILS_AT = 300, SHRINKS_AT = 480, ROWS = 6 };
+static constexpr int SECONDS = 600;
+static constexpr int STRIDE = 4;
+static constexpr int BALANCE_EVERY = 80;
+static constexpr int FAILS_AT = 300;
+static constexpr int SHRINKS_AT = 480;
+static constexpr int ROWS = 6;
 
 static const char *const ENTRIES[] = {"block_sweep", "block_exchange", ODD_NAME};
 

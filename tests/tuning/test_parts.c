@@ -164,8 +164,8 @@ TEST(each_stretch_is_timed_apart_from_the_others) {
         const struct timing timing = timed(lag, 1 + lag % 2, 150);
         assert_true(timing.measured && !timing.unfinished);
         for (enum stretch i = 0; i < STRETCHES; i++) {
-            assert_float_equal(timing.seconds[i], i == DURING ? 3 : 1, 1e-6);
-            assert_float_equal(timing.joules[i], i == DURING ? 180 : 30, 1e-6);
+            assert_float_equal(timing.seconds[i], (i == DURING ? 3 : 1), 1e-6);
+            assert_float_equal(timing.joules[i], (i == DURING ? 180 : 30), 1e-6);
         }
     }
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SEEDS = 400 };
+static constexpr int SEEDS = 400;
 
 struct conditions {
     double deviation;

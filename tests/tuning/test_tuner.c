@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SEEDS = 200 };
+static constexpr int SEEDS = 200;
 
 static constexpr double PAUSE = 0.0004;
 static const tern_knob_ KNOB = {.name = "knob", .least = 1, .most = 64};

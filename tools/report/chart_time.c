@@ -7,16 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_ROWS = 128,
-    MOST_BINS = 1024,
-    MOST_LANES = 12,
-    LANE_HEIGHT = 15,
-    TALLEST_ROW = 30,
-    MAP_HEIGHT = 256,
-    LINE_HEIGHT = 84,
-    MARGIN = 8
-};
+static constexpr int MOST_ROWS = 128;
+static constexpr int MOST_BINS = 1024;
+static constexpr int MOST_LANES = 12;
+static constexpr int LANE_HEIGHT = 15;
+static constexpr int TALLEST_ROW = 30;
+static constexpr int MAP_HEIGHT = 256;
+static constexpr int LINE_HEIGHT = 84;
+static constexpr int MARGIN = 8;
 
 struct axis {
     const json_t *timeline, *events;

@@ -4,7 +4,11 @@
 
 #include <math.h>
 
-enum { MOST_ROWS = 64, LARGEST_SIDE = 448, LARGEST_CELL = 76, TOP = 36, DECADES = 4 };
+static constexpr int MOST_ROWS = 64;
+static constexpr int LARGEST_SIDE = 448;
+static constexpr int LARGEST_CELL = 76;
+static constexpr int TOP = 36;
+static constexpr int DECADES = 4;
 
 static double bytes_at(const json_t *rows, size_t from, size_t to) {
     return json_number_value(json_array_get(json_array_get(rows, from), to));

@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VERSION = 1, MOST_REPORT_MEBIBYTES = 128, MOST_MEBIBYTES = 2047 };
+static constexpr int VERSION = 1;
+static constexpr int MOST_REPORT_MEBIBYTES = 128;
+static constexpr int MOST_MEBIBYTES = 2047;
 
 static constexpr double LONGEST_MICROSECONDS = 1e15;
 

@@ -5,7 +5,9 @@
 
 #include <math.h>
 
-enum { BAR_WIDTH = 20, HEAD_LINES = 4, LEAST_EVENT_LINES = 6 };
+static constexpr int BAR_WIDTH = 20;
+static constexpr int HEAD_LINES = 4;
+static constexpr int LEAST_EVENT_LINES = 6;
 
 struct frame {
     FILE *to;

@@ -4,7 +4,11 @@
 
 #include "tools/report/phrase.h"
 
-enum { SVG_WIDTH = 1000, PLOT_LEFT = 84, PLOT_WIDTH = 896, AXIS_HEIGHT = 24, SHADES = 11 };
+static constexpr int SVG_WIDTH = 1000;
+static constexpr int PLOT_LEFT = 84;
+static constexpr int PLOT_WIDTH = 896;
+static constexpr int AXIS_HEIGHT = 24;
+static constexpr int SHADES = 11;
 
 /* Writes text so that HTML takes it as text, in an element or a quoted attribute. */
 void put_escaped(FILE *to, const char *text);

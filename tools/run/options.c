@@ -8,7 +8,8 @@
 
 #define USAGE "run takes -n RANKS and a program; see tern run --help"
 
-enum { DEFAULT_TIMEOUT = 10, LONGEST_TIMEOUT = 86400 };
+static constexpr int DEFAULT_TIMEOUT = 10;
+static constexpr int LONGEST_TIMEOUT = 86400;
 static constexpr double SHORTEST_TIMEOUT = 0.2;
 
 enum {

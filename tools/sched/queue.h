@@ -12,7 +12,9 @@
 
 #define DEFAULT_QUEUE "sched"
 
-enum { MOST_TASKS = 10000, LONGEST_QUEUE_NAME = 32, MILLIWATTS_A_WATT = 1000 };
+static constexpr int MOST_TASKS = 10000;
+static constexpr int LONGEST_QUEUE_NAME = 32;
+static constexpr int MILLIWATTS_A_WATT = 1000;
 
 enum { GRACE_SECONDS = 60 };
 

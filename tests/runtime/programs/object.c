@@ -107,7 +107,8 @@ SCENARIO(state_travels_and_each_copy_is_destroyed) {
     return tern_ranks();
 }
 
-enum { NAP_MICROSECONDS = 1000, MOST_NAPS = 200 };
+static constexpr int NAP_MICROSECONDS = 1000;
+static constexpr int MOST_NAPS = 200;
 static constexpr double nap = 1e-6 * NAP_MICROSECONDS;
 
 struct worker {
@@ -153,7 +154,8 @@ SPECIAL(load_is_measured_set_and_reset) {
 }
 
 /* The strategy knows the pilgrims by their load, and sends the free ones to the last rank. */
-enum { PILGRIMS = 8, PILGRIM_LOAD = 1000 };
+static constexpr int PILGRIMS = 8;
+static constexpr int PILGRIM_LOAD = 1000;
 
 TERN_STRATEGY(to_last_rank);
 static void to_last_rank(const tern_lb_problem *problem, int32_t *to) {

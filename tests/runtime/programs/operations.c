@@ -75,7 +75,8 @@ SCENARIO(each_operation_on_each_type) {
     return 8 * MEMBERS;
 }
 
-enum { TERMS = 200, ITEMS = 5 };
+static constexpr int TERMS = 200;
+static constexpr int ITEMS = 5;
 
 /* Magnitudes far enough apart that the order of a plain sum shows in its last bits. */
 static double term(int index, int item) {

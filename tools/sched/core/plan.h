@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { MOST_CORES = 1 << 24 };
+static constexpr int MOST_CORES = 1 << 24;
 
 /* A moldable job's size is chosen when it starts. A malleable one's can change at any time. */
 enum kind { RIGID, MOLDABLE, MALLEABLE };
