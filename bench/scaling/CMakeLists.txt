@@ -1,8 +1,8 @@
 # The job links the runtime's objects, so that the linker can put the counters between them.
 add_executable(tern-bench-scaled subject.c counters.c)
 target_link_libraries(tern-bench-scaled PRIVATE tern_objects)
-foreach(function world_open pause_resume transport_send_slowly transport_send_to_process
-        scheduler_receive malloc calloc realloc free memory_pages munmap)
+foreach(function world_open pause_resume MPI_Isend scheduler_receive
+        malloc calloc realloc free memory_pages munmap)
   target_link_options(tern-bench-scaled PRIVATE LINKER:--wrap=${function})
 endforeach()
 

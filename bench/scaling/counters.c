@@ -5,6 +5,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <jansson.h>
+#include <mpi.h>
 #include <pthread.h>
 #include <search.h>
 #include <sys/mman.h>
@@ -37,7 +38,7 @@ WRAP(void, pause_resume, void) {
     own_row->counts[RESUMES]++;
 }
 
-/* Messages. Under --tern-transport=mpi, all that leave or reach a rank pass these three. */
+/* Messages. Under --tern-transport=mpi, all that leave or reach a rank pass these two. */
 
 static void count(enum counter way, enum msg_kind kind, size_t meta, size_t payload) {
     const int64_t bytes = (int64_t)msg_measure(meta, payload);
@@ -51,17 +52,18 @@ static void count(enum counter way, enum msg_kind kind, size_t meta, size_t payl
     }
 }
 
-WRAP(void, transport_send_slowly, int rank, const struct msg *head, struct meta meta,
-     const struct payload *payload) {
-    own_row->counts[ROUNDS] += head->kind == MSG_PROBE && rank == 1;
-    count(SENT, head->kind, meta.size, payload->size);
-    real_transport_send_slowly(rank, head, meta, payload);
-}
-
-WRAP(void, transport_send_to_process, int process, struct msg head, struct meta meta,
-     struct payload payload) {
-    count(SENT, head.kind, meta.size, payload.size);
-    real_transport_send_to_process(process, head, meta, payload);
+/* A payload in fragments counts whole, with the message that announces it. */
+WRAP(int, MPI_Isend, const void *batch, int size, MPI_Datatype type, int process, int tag,
+     MPI_Comm communicator, MPI_Request *request) {
+    for (size_t at = 0; at < (size_t)size;) {
+        const struct msg *m = (const struct msg *)((const char *)batch + at);
+        at += msg_size(m);
+        own_row->counts[ROUNDS] += m->kind == MSG_PROBE && process == 1;
+        if (m->kind != MSG_FRAGMENT)
+            count(SENT, m->kind, msg_whole_meta(m).size,
+                  m->flags & MSG_STREAMED ? *(const uint64_t *)msg_inline(m) : m->size);
+    }
+    return real_MPI_Isend(batch, size, type, process, tag, communicator, request);
 }
 
 WRAP(void, scheduler_receive, const struct msg *m) {
