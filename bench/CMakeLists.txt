@@ -48,6 +48,4 @@ add_test(NAME bench-samples COMMAND test-bench-samples)
 set_tests_properties(bench-samples PROPERTIES TIMEOUT 10)
 
 add_test(NAME bench-smoke COMMAND tern-bench --quick)
-set(leaks "LSAN_OPTIONS=suppressions='${PROJECT_SOURCE_DIR}/tests/support/leaks.supp'")
-set_tests_properties(bench-smoke PROPERTIES TIMEOUT 240
-  ENVIRONMENT "${leaks};ASAN_OPTIONS=fast_unwind_on_malloc=0")
+set_tests_properties(bench-smoke PROPERTIES TIMEOUT 240 ENVIRONMENT "LSAN_OPTIONS=${leak_options}")

@@ -57,7 +57,7 @@ const char *const *mock_environment(void) {
            LIST(("LD_PRELOAD=" UMOCKDEV_PRELOAD), text_of("UMOCKDEV_DIR=%s", root),
                 text_of("TERN_TEST_MOCK=%s", root), text_of("TERN_POWER_JOURNAL=%s", root),
                 text_of("HWLOC_SYNTHETIC=%s", synthetic), "HWLOC_THISSYSTEM=1",
-                "ASAN_OPTIONS=verify_asan_link_order=0:fast_unwind_on_malloc=0"),
+                "ASAN_OPTIONS=verify_asan_link_order=0"),
            sizeof settings);
     return settings;
 }

@@ -29,9 +29,7 @@ static const char *const *environment_then(const char *const *words) {
         LIST("-i", text_of("SLURM_CONF=%s/slurm.conf", folder),
              text_of("PATH=" BIN_DIR ":%s:/usr/sbin", getenv("PATH")), "OMPI_MCA_pml=ob1",
              "OMPI_MCA_btl=self,vader,tcp", "OMPI_MCA_mpi_yield_when_idle=1", "UCX_TLS=self,tcp",
-             "HWLOC_PLUGINS_PATH=/nonexistent",
-             ("LSAN_OPTIONS=print_suppressions=0:suppressions='" SOURCE_DIR
-              "/tests/support/leaks.supp'"));
+             "HWLOC_PLUGINS_PATH=/nonexistent", ("LSAN_OPTIONS=" LEAK_OPTIONS));
     const char **all = keep(calloc(MOST_WORDS + 1, sizeof *all));
     size_t count = 0;
     while (*settings)

@@ -7,10 +7,8 @@ target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA m)
 target_compile_definitions(test_support PUBLIC
   BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  MPIEXEC="${MPIEXEC_EXECUTABLE}")
-if(NOT "mpich" IN_LIST MPI_C_LIB_NAMES)
-  target_compile_definitions(test_support PRIVATE MPI_LEAKS)
-endif()
+  MPIEXEC="${MPIEXEC_EXECUTABLE}"
+  LEAK_OPTIONS="${leak_options}")
 
 add_executable(plain-mpi plain_mpi.c)
 target_link_libraries(plain-mpi PRIVATE MPI::MPI_C)

@@ -13,12 +13,7 @@ static const char *const always[] = {
     /* These save time at the start of a job, and at the end of one that fails. */
     "OMPI_MCA_pml=ob1", "OMPI_MCA_odls_base_sigkill_timeout=0", "HWLOC_PLUGINS_PATH=/nonexistent",
     /* UCX would put its own crash report in place of Tern's. */
-    "UCX_ERROR_SIGNALS=", "UBSAN_OPTIONS=print_stacktrace=1",
-#ifdef MPI_LEAKS
-    /* Slower, but without it the stacks of MPI's leaks end before they reach a suppressed name. */
-    "ASAN_OPTIONS=fast_unwind_on_malloc=0",
-#endif
-    ("LSAN_OPTIONS=print_suppressions=0:suppressions='" SOURCE_DIR "/tests/support/leaks.supp'"),
+    "UCX_ERROR_SIGNALS=", "UBSAN_OPTIONS=print_stacktrace=1", ("LSAN_OPTIONS=" LEAK_OPTIONS),
     nullptr};
 
 static const char *const loopback[] = {"OMPI_MCA_btl_tcp_if_include=lo",
