@@ -48,4 +48,6 @@ add_test(NAME bench-samples COMMAND test-bench-samples)
 set_tests_properties(bench-samples PROPERTIES TIMEOUT 10)
 
 add_test(NAME bench-smoke COMMAND tern-bench --quick)
-set_tests_properties(bench-smoke PROPERTIES TIMEOUT 240 ENVIRONMENT "LSAN_OPTIONS=${leak_options}")
+# A leak in a plug-in that hwloc has unloaded can't be told from one of Tern's.
+set_tests_properties(bench-smoke PROPERTIES TIMEOUT 240
+  ENVIRONMENT "LSAN_OPTIONS=${leak_options};HWLOC_PLUGINS_PATH=/nonexistent")

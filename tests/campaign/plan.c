@@ -24,12 +24,6 @@ const char *const fault_names[FAULTS] = {
 };
 
 /* Each is about a second's work. */
-#ifdef TERN_SANITIZE
-#define SIZED(plain, sanitized) (sanitized)
-#else
-#define SIZED(plain, sanitized) (plain)
-#endif
-
 const char *const *const app_commands[APPS] = {
     [PIC] = LIST("pic", SIZED("--steps=3000", "--steps=500"), "--grid=200", "--particles=50000",
                  "--tiles=8x2", "--series=series"),

@@ -52,11 +52,14 @@ static void restarts_on_other_ranks(void **state) {
 int main(void) {
     struct app apps[] = {
         {"pic",
-         LIST("--steps=150", "--grid=100", "--particles=300000", "--tiles=6x2", "--series=series"),
+         LIST("--steps=150", "--grid=100", SIZED("--particles=300000", "--particles=80000"),
+              "--tiles=6x2", "--series=series"),
          "particles"},
-        {"stencil", LIST("--steps=600", "--size=600", "--blocks=4x3"), nullptr},
+        {"stencil", LIST("--steps=600", SIZED("--size=600", "--size=280"), "--blocks=4x3"),
+         nullptr},
         {"mesh", LIST("--steps=400", "--parts=13"), nullptr},
-        {"amr", LIST("--steps=150", "--levels=5", "--series=series"), "blocks"},
+        {"amr", LIST("--steps=150", SIZED("--levels=5", "--levels=4"), "--series=series"),
+         "blocks"},
         {"queens", LIST("--n=15", "--cutoff=4"), nullptr},
     };
     struct CMUnitTest tests[sizeof apps / sizeof *apps];

@@ -24,6 +24,13 @@ enum {
 /* Strings, up to the first nullptr. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
+/* For work that should take about as long under the sanitizers. */
+#ifdef TERN_SANITIZE
+#define SIZED(plain, sanitized) (sanitized)
+#else
+#define SIZED(plain, sanitized) (plain)
+#endif
+
 /* Only `program` is required. With `three_hosts` or `shm_size`, the test is skipped where
  * namespaces can't be made. */
 struct launch {
