@@ -39,7 +39,7 @@ static void restarts_on_other_ranks(void **state) {
     for (size_t i = 0; i < sizeof moves / sizeof *moves; i++) {
         const struct harvest h = harvest(app->program, app->args, moves[i].from, moves[i].before);
         assert_ends_alike(h.outcome, undisturbed, series);
-        const char *middle = h.checkpoints.at[h.checkpoints.count / 2];
+        const char *middle = h.checkpoints.at[(h.checkpoints.count - 1) / 2];
         assert_ends_alike(restart(app->program, middle, moves[i].to, moves[i].after), undisturbed,
                           series);
         assert_ends_alike(
