@@ -15,5 +15,7 @@ void app_fail(const char *format, ...) {
 }
 
 void app_finish(bool verified, uint64_t checksum, double seconds) {
-    tern_exit(app_print_result(tern_get_stats().imbalance, verified, checksum, seconds));
+    /* The two readings may be from different ranks, whose clocks differ by more than a tiny run. */
+    const double elapsed = seconds > 0 ? seconds : 0;
+    tern_exit(app_print_result(tern_get_stats().imbalance, verified, checksum, elapsed));
 }
