@@ -22,12 +22,12 @@ static int run_undisturbed(void **state) {
 
 /* The series is that of a later moment, as it is after a crash. A restart cuts it back, and the
  * handler that prints writes its last line. So a restart that prints nothing can leave it whole
- * only if the checkpoint fell between that handler and the job's end. */
+ * only if the checkpoint fell between that handler and the job's end, as the fixture did not. */
 static const struct outcome *assert_restores(const char *program, const char *checkpoint, int ranks,
                                              const char *setting) {
     const struct outcome *o = restart(program, checkpoint, ranks, setting);
     assert_succeeded(o);
-    if (*o->out)
+    if (*o->out || !strcmp(checkpoint, FIXTURE))
         assert_resumed_to(o, checksum);
     check_outcome(o, !strcmp(read_text("zoo.series"), series), "the series:\n%s", series);
     return o;

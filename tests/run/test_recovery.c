@@ -7,11 +7,7 @@
 #include <unistd.h>
 
 /* Enough work that the kill comes well before the end. */
-#ifdef TERN_SANITIZE
-#define PROBLEM "--steps", "1000", "--size", "300"
-#else
-#define PROBLEM "--steps", "15000", "--size", "300"
-#endif
+#define PROBLEM "--steps", SIZED("15000", "1000"), "--size", "300"
 #define IMPATIENT LIST("--timeout", "0.5")
 enum { PAST_THE_TIMEOUT = 1000000 };
 
