@@ -13,9 +13,16 @@
 /* The pool's buckets: 64 to a factor of two in load. */
 enum { BUCKET_SHIFT = 15, BUCKETS = 1024 };
 
+/* What interrupts make of small objects: loads that stand out from their rank's, are short, and add
+ * up to little. */
+static constexpr double STANDS_OUT = 3;
+static constexpr double INTERRUPT_SECONDS = 250e-6;
+static constexpr double INTERRUPTS_SHARE = 0.1;
+
 typedef struct residents {
     lb_keyed *objects; /* the movable ones that a rank starts with */
     uint32_t count;
+    double load;
     bool sorted; /* most load per byte first; done when first needed */
 } residents;
 
@@ -54,6 +61,7 @@ static void list_residents(lb_repack *s) {
             continue;
         residents *home = &s->ranks[s->start->to[i]];
         home->objects[home->count++].id = i;
+        home->load += s->objects[i].load;
         load += s->objects[i].load;
         cost += lb_move_cost(&s->objects[i]);
         count++;
@@ -108,16 +116,31 @@ double lb_repack_total_cost(const lb_repack *repack) {
     return repack->total_cost;
 }
 
+static bool looks_interrupted(double load, double mean) {
+    return load > STANDS_OUT * mean && load < INTERRUPT_SECONDS;
+}
+
+/* Taking the heaviest first would pick out every error of measurement, and move less work than
+ * planned. So a doubtful object goes behind the ordinary ones of its size. */
 static const residents *sorted_residents(lb_repack *s, int32_t rank) {
     residents *home = &s->ranks[rank];
-    if (!home->sorted) {
-        for (uint32_t i = 0; i < home->count; i++) {
-            const uint32_t id = home->objects[i].id;
-            home->objects[i].key = lb_descending(s->objects[id].load / cost_of(s, id)) >> 16U;
-        }
-        lb_sort(home->objects, home->count, s->scratch);
-        home->sorted = true;
+    if (home->sorted)
+        return home;
+    const double mean = home->load / lb_max(home->count, 1);
+    double doubtful = 0;
+    for (uint32_t i = 0; i < home->count; i++) {
+        const double load = s->objects[home->objects[i].id].load;
+        doubtful += looks_interrupted(load, mean) ? load : 0;
     }
+    const bool doubts = doubtful <= INTERRUPTS_SHARE * home->load;
+    for (uint32_t i = 0; i < home->count; i++) {
+        const uint32_t id = home->objects[i].id;
+        const double load = s->objects[id].load;
+        const double worth = doubts && looks_interrupted(load, mean) ? mean / STANDS_OUT : load;
+        home->objects[i].key = lb_descending(worth / cost_of(s, id)) >> 16U;
+    }
+    lb_sort(home->objects, home->count, s->scratch);
+    home->sorted = true;
     return home;
 }
 

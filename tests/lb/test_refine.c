@@ -60,6 +60,37 @@ static void halves_two_ranks_with_the_heavy_objects(void **) {
     lb_case_free(&c);
 }
 
+static void is_not_misled_by_interrupted_objects(void **) {
+    constexpr size_t OBJECTS = 10000;
+    lb_case c = shaped_case("noise", OBJECTS, 2, 1);
+    for (size_t i = 0; i < OBJECTS; i++)
+        c.objects[i].load = (i < OBJECTS / 2 ? 6e-6 : 2e-6) + (i % 125 ? 0 : 30e-6);
+    carry_out(&c, plan_with(lb_refine, &c));
+    for (size_t i = 0; i < OBJECTS; i++)
+        c.objects[i].load = i < OBJECTS / 2 ? 6e-6 : 2e-6;
+    const lb_measures real = measure_present(&c);
+    assert_at_most(real.max / real.mean, 1.01);
+    lb_case_free(&c);
+}
+
+/* No interrupt explains heavy objects that are many, or long. */
+static void believes_other_heavy_objects(void **) {
+    constexpr size_t OBJECTS = 10000;
+    const struct {
+        size_t heavy;
+        double seconds, factor;
+    } trials[] = {{400, 2e-6, 20}, {20, 20e-6, 20}};
+    for (size_t t = 0; t < COUNT(trials); t++) {
+        lb_case c = shaped_case("noise", OBJECTS, 2, 1);
+        for (size_t i = 0; i < OBJECTS; i++)
+            c.objects[i].load = trials[t].seconds * (i < trials[t].heavy ? trials[t].factor : 1);
+        const plan p = plan_with(lb_refine, &c);
+        assert_at_most(p.imbalance, 1.0051);
+        assert_in_range(p.measures.moved, 1, trials[t].heavy);
+        lb_case_free(&c);
+    }
+}
+
 static double best_of_two_ranks(const lb_case *c) {
     double best = INFINITY;
     for (unsigned set = 0; set < 1U << c->problem.object_count; set++) {
@@ -109,6 +140,8 @@ int main(void) {
         cmocka_unit_test(leaves_alone_what_cannot_be_bettered),
         cmocka_unit_test(gets_close_and_then_rests),
         cmocka_unit_test(halves_two_ranks_with_the_heavy_objects),
+        cmocka_unit_test(is_not_misled_by_interrupted_objects),
+        cmocka_unit_test(believes_other_heavy_objects),
         cmocka_unit_test(is_near_the_optimum_with_few_objects),
         cmocka_unit_test(reaches_two_percent_with_few_moves),
     };
