@@ -106,12 +106,13 @@ void run_synthetic(struct turn *turn) {
     turn->operations++;
 }
 
-/* Objects of unlike loads compare tern_load with a stopwatch of their own. Medians over the steps
- * keep an interrupt, which the two may book differently, from deciding the matter. */
-enum { WATCHED_STEPS = 41 };
+/* Objects of unlike loads compare tern_load with a stopwatch of their own, whose laps fade as a
+ * load's steps do. So an interrupt in a handler counts alike in both. The median over the steps
+ * keeps one that falls outside the stopwatch from deciding the matter. */
+enum { WATCHED_STEPS = 41, FADING_STEPS = 4 };
 
 struct watched {
-    double measured[WATCHED_STEPS], truth[WATCHED_STEPS];
+    double truth, ratios[WATCHED_STEPS];
     int step;
 };
 #define WATCHED_ENTRIES(X)  \
@@ -126,15 +127,16 @@ static void watched_serialise(struct watched *self, tern_archive *archive) {
 static void watched_work(struct watched *self) {
     if (self->step < WATCHED_STEPS) {
         const double start = now();
-        self->measured[self->step] = tern_load();
+        self->ratios[self->step] = self->step > 1 ? tern_load() / self->truth : 0;
         compute(2000 << tern_index(0) % 8);
         tern_step(watched_work);
         tally++;
-        self->truth[self->step++] = now() - start;
+        const int steps = self->step++;
+        const double share = 1 / fmin(fmax(steps, 1), FADING_STEPS);
+        self->truth += share * (now() - start - self->truth);
         return;
     }
-    const double error =
-        fabs(median(self->measured, WATCHED_STEPS) / median(self->truth, WATCHED_STEPS) - 1);
+    const double error = fabs(median(self->ratios + 2, WATCHED_STEPS - 2) - 1);
     tern_reduce(watched_worst, tern_at(tern_own_collection(), 0), TERN_MAX, &error);
 }
 
