@@ -15,6 +15,7 @@ struct moves {
 struct totals {
     double before, after, load, capacity;
     uint64_t moved, moved_bytes;
+    double moved_load;
 };
 
 static struct moves foreseen, arrived;
@@ -22,9 +23,10 @@ static struct moves foreseen, arrived;
 static void merge_totals(void *into, const void *from, size_t) {
     struct totals *a = into;
     const struct totals *b = from;
-    *a = (struct totals){fmax(a->before, b->before), fmax(a->after, b->after),
-                         a->load + b->load,          a->capacity + b->capacity,
-                         a->moved + b->moved,        a->moved_bytes + b->moved_bytes};
+    *a = (struct totals){
+        fmax(a->before, b->before),   fmax(a->after, b->after), a->load + b->load,
+        a->capacity + b->capacity,    a->moved + b->moved,      a->moved_bytes + b->moved_bytes,
+        a->moved_load + b->moved_load};
 }
 
 static void announce_moves(const struct local_problem *local, const int32_t *to) {
@@ -64,6 +66,7 @@ struct meta_outlook moves_foresee(const struct local_problem *local, const int32
         totals.moved += moves;
         totals.moved_bytes += moves ? object->bytes : 0;
     }
+    totals.moved_load = totals.load - kept;
     announce_moves(local, to);
     size_t count;
     const struct letter *letters = collective_exchange(&count);
@@ -78,8 +81,9 @@ struct meta_outlook moves_foresee(const struct local_problem *local, const int32
     totals.before = totals.capacity > 0 ? totals.load / totals.capacity : 0;
     totals.after = totals.capacity > 0 ? kept / totals.capacity : 0;
     collective_combine(&totals, sizeof totals, merge_totals);
-    return (struct meta_outlook){totals.before, totals.after, totals.load / totals.capacity,
-                                 totals.moved, totals.moved_bytes};
+    return (struct meta_outlook){
+        totals.before, totals.after,       totals.load / totals.capacity,
+        totals.moved,  totals.moved_bytes, totals.load > 0 ? totals.moved_load / totals.load : 0};
 }
 
 void moves_apply(const struct local_problem *local, const int32_t *to) {

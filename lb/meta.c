@@ -5,13 +5,17 @@
 /* Imbalance up to here is as likely to be noise, and a plan that gains less isn't worth moves. */
 static constexpr double TOLERANCE = 1.02;
 static constexpr double LEAST_GAIN = 0.01;
-/* This much of a predicted gain may be an error of measurement, and pays only for cheap moves. */
+/* This much of a predicted gain may be an error of measurement, and pays only for cheap moves. So
+ * may a part of the load that moves: a core that is slow for a while makes its objects look heavy,
+ * and swapping them for others gains nothing. */
 static constexpr double DOUBTFUL_GAIN = 0.04;
+static constexpr double DOUBTFUL_LOAD = 0.2;
+static constexpr double WORTH_OF_DOUBTFUL = 0.02;
 
 /* First guesses, until a step has been timed. */
 static constexpr double PAUSE_SECONDS = 30e-6;
 static constexpr double SECONDS_AN_OBJECT = 0.2e-6;
-static constexpr double SECONDS_A_BYTE = 0.5e-9;
+static constexpr double SECONDS_A_BYTE = 1e-9; /* into untouched memory */
 
 /* After a step that didn't pay, the wait in costs of a step. The longest bounds the waste to 0.4%.
  */
@@ -257,8 +261,9 @@ bool meta_approves(const struct meta *meta, const struct meta_outlook *outlook) 
         return true;
     const double lasts = 8 * (meta->decision.time - meta->moved_at);
     const double gain = gain_of(outlook);
+    const double sure = gain - DOUBTFUL_GAIN - DOUBTFUL_LOAD * outlook->moved_share;
     return gain >= LEAST_GAIN &&
-           fmax(gain - DOUBTFUL_GAIN, gain / 20) * lasts >= cost_of_moves(meta, outlook);
+           fmax(sure, WORTH_OF_DOUBTFUL * gain) * lasts >= cost_of_moves(meta, outlook);
 }
 
 void meta_learn(struct meta *meta, const struct meta_outlook *outlook, bool applied,

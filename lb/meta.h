@@ -35,6 +35,7 @@ struct meta_survey {
 struct meta_outlook {
     double before, after, mean;
     uint64_t moved, moved_bytes;
+    double moved_share; /* of all load */
 };
 
 struct meta_decision {

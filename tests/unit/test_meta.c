@@ -34,8 +34,11 @@ static void balance(struct job *job) {
     const double before = 1 + job->imbalance;
     const uint64_t bytes =
         job->meta.decision.strategy == META_REFINE ? 0 : job->bytes_unless_refine;
-    const struct meta_outlook outlook = {before, job->unfixable ? before : 1, 1, !job->unfixable,
-                                         bytes};
+    const struct meta_outlook outlook = {.before = before,
+                                         .after = job->unfixable ? before : 1,
+                                         .mean = 1,
+                                         .moved = !job->unfixable,
+                                         .moved_bytes = bytes};
     const bool approved = meta_approves(&job->meta, &outlook);
     if (approved) {
         job->imbalance = undoing;
@@ -164,6 +167,20 @@ TEST(a_strategy_that_was_too_dear_is_tried_again) {
     assert_int_equal(job.strategy, META_GREEDY);
 }
 
+/* A plan for 32 MB, when the placement is half a second old. */
+static bool is_approved(double before, double moved_share) {
+    struct meta meta;
+    meta_open(&meta, true);
+    meta_choose(&meta, &(struct meta_survey){.work = 1, .objects = 8, .ranks = 2}, 0.5, false);
+    return meta_approves(&meta, &(struct meta_outlook){before, 1, 1, 4, 32000000, moved_share});
+}
+
+TEST(a_dear_swap_needs_more_gain_than_a_slow_core_would_explain) {
+    assert_false(is_approved(1.12, 0.5));
+    assert_true(is_approved(1.12, 0.06));
+    assert_true(is_approved(1.3, 0.5));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_even_load_is_left_alone),
@@ -176,6 +193,7 @@ int main(void) {
         cmocka_unit_test(the_strategy_whose_plans_last_is_found),
         cmocka_unit_test(plans_that_are_too_dear_leave_refine_its_turn),
         cmocka_unit_test(a_strategy_that_was_too_dear_is_tried_again),
+        cmocka_unit_test(a_dear_swap_needs_more_gain_than_a_slow_core_would_explain),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
