@@ -32,7 +32,7 @@ enum {
 };
 
 static struct {
-    uint64_t polled_for;
+    uint64_t turn; /* in ticks, as the last poll has earned it */
     uint64_t direct_until, next_mpi_poll, next_tick;
     bool housekeeping; /* a control message came */
 } scheduler;
@@ -177,9 +177,10 @@ static void take_turn(void) {
     rt.turn_ends =
         rt.after_always
             ? 0
-            : rt.now + MAX_OF(clock_us(TURN), MIN_OF(scheduler.polled_for, clock_us(LONGEST_TURN)));
-    /* Messages that are only passed on read no clock, so their number has a limit too. */
-    int left = 256;
+            : rt.now + MAX_OF(clock_us(TURN), MIN_OF(scheduler.turn, clock_us(LONGEST_TURN)));
+    /* Messages that are only passed on read no clock, so their number has a limit too. A lower one
+     * gets batches under way while their receiver still has work. */
+    int left = transport.uses_mpi ? 256 : 2048;
     do {
         if (unlikely(queue_count(&rt.work) >= SEND_LONG_QUEUE))
             send_look_ahead(&rt.work);
@@ -193,9 +194,21 @@ static void take_turn(void) {
         (void)telemetry_lap();
 }
 
+/* Only while the queue is empty do arrivals run straight from a ring, without a copy. So a poll
+ * that queued all it got earns a turn long enough to empty it. Batches and moving objects would
+ * suffer more from the wait. */
+HOT uint64_t time_to_catch_up(uint64_t arrivals, size_t queued_before) {
+    constexpr uint64_t A_MICROSECOND = 4;
+    return arrivals >= A_MICROSECOND && !transport.uses_mpi &&
+                   queue_count(&rt.work) == queued_before + arrivals
+               ? clock_us(arrivals / A_MICROSECOND)
+               : 0;
+}
+
 static bool poll_transport(bool mpi_too) {
     const uint64_t received = transport.received;
     const uint64_t began = rt.now;
+    const size_t queued = queue_count(&rt.work);
     scheduler.housekeeping = false;
     scheduler.direct_until = rt.after_always ? 0 : rt.now + clock_us(DIRECT);
     bool moved = transport_poll_rings();
@@ -204,7 +217,7 @@ static bool poll_transport(bool mpi_too) {
         (void)telemetry_lap();
         scheduler.next_mpi_poll = rt.now + clock_us(MPI_POLL);
     }
-    scheduler.polled_for = rt.now - began;
+    scheduler.turn = rt.now - began + time_to_catch_up(transport.received - received, queued);
     return moved && (received != transport.received || !scheduler.housekeeping);
 }
 
