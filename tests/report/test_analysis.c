@@ -55,6 +55,14 @@ TEST(a_reduction_waits_for_its_slowest_contribution) {
     assert_on_path(&path, "result", 40);
 }
 
+TEST(a_damaged_trace_overflows_no_sum) {
+    constexpr int64_t LONGEST = 1'000'000'000'000'000'000;
+    struct slice slices[20];
+    for (size_t i = 0; i < COUNT(slices); i++)
+        slices[i] = (struct slice){(int64_t)i, (int64_t)i + LONGEST, 1, 1, "long", true, 0};
+    assert_near(path_of(slices, COUNT(slices), nullptr, 0).seconds, 20e9, 1);
+}
+
 /* Two ranks that are busy nearly all of 10 s, with some fields changed. */
 static const char *findings_with(const char *changes, struct path path) {
     json_t *report = kept(json_loads(
@@ -166,6 +174,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_path_leaves_a_handler_where_it_sends),
         cmocka_unit_test(a_reduction_waits_for_its_slowest_contribution),
+        cmocka_unit_test(a_damaged_trace_overflows_no_sum),
         cmocka_unit_test(each_trouble_has_its_finding_and_no_other),
         cmocka_unit_test(figures_read_well),
         cmocka_unit_test(a_frame_shows_ranks_and_events_and_fits_its_terminal),

@@ -18,7 +18,7 @@ struct link {
 struct node {
     const struct slice *slice;
     const struct link *links, *binding;
-    int64_t earliest;
+    double earliest; /* in a damaged trace, the sum may outgrow 64 bits */
     bool placed;
 };
 
@@ -61,6 +61,10 @@ static int64_t run_by(const struct slice *slice, int64_t time) {
 
 static int64_t length_of(const struct node *node) {
     return run_by(node->slice, node->slice->end);
+}
+
+static double earliest_end(const struct node *node) {
+    return node->earliest + (double)length_of(node);
 }
 
 static struct node *enclosing(const struct graph *graph, const struct flow_end *end) {
@@ -111,13 +115,14 @@ static const struct node *place_all(struct graph *graph) {
     for (size_t i = 0; i < graph->count; i++) {
         struct node *node = graph->order[i];
         for (const struct link *link = node->links; link; link = link->next) {
-            if (link->from->placed && link->from->earliest + link->after > node->earliest) {
-                node->earliest = link->from->earliest + link->after;
+            const double ready = link->from->earliest + (double)link->after;
+            if (link->from->placed && ready > node->earliest) {
+                node->earliest = ready;
                 node->binding = link;
             }
         }
         node->placed = true;
-        if (!last || node->earliest + length_of(node) > last->earliest + length_of(last))
+        if (!last || earliest_end(node) > earliest_end(last))
             last = node;
     }
     return last;
